@@ -1,0 +1,1 @@
+"""Selections, comparisons and audits of arms."""

@@ -1,0 +1,1 @@
+"""From readers' output to a published import."""

@@ -1,0 +1,101 @@
+"""The values that every layer shares: a record on its way in, and a row on its way out."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Json = Any
+JsonObject = dict[str, Any]
+Scalar = bool | int | float | str | None
+
+OK = "ok"
+ABSENT = "absent"
+UNMEASURED_STATUSES = frozenset({"error", "aborted", "timeout", "skipped", "missing"})
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A match, in code points of the stored text, end exclusive."""
+
+    start: int
+    end: int
+    within: Literal["text", "output"] = "text"
+    label: str | None = None
+
+    def to_json(self) -> JsonObject:
+        labelled = {} if self.label is None else {"label": self.label}
+        return {"start": self.start, "end": self.end, "in": self.within, **labelled}
+
+    @classmethod
+    def from_json(cls, span: JsonObject) -> "Span":
+        return cls(span["start"], span["end"], span["in"], span.get("label"))
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """The first `length` entries of a document. Records that share one `document` list store it once."""
+
+    document: list[JsonObject]
+    length: int
+
+
+@dataclass(slots=True)
+class Record:
+    """One arm's result for one row or, with no arm, a row of the corpus.
+
+    `text`, `reference` and `output` are strings or any other JSON value. `fields` belong to the row and `values` to
+    the arm; nested objects in either get dotted names. Scalar values are measures, and None is unmeasured.
+    """
+
+    id: str
+    text: Json = None
+    reference: Json = None
+    group: str | None = None
+    context: Context | None = None
+    fields: JsonObject = field(default_factory=dict)
+    arm: str | None = None
+    repeat: int | None = None
+    status: str = OK
+    output: Json = None
+    values: JsonObject = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)
+    place: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A stored text. Offsets count in `raw`, which is JSON where the text is `structured`."""
+
+    raw: str
+    structured: bool = False
+
+    @property
+    def value(self) -> Json:
+        """The text as it was imported."""
+        return json.loads(self.raw) if self.structured else self.raw
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What one arm gave one row in one repeat. `holes` has the reason for each value that is None."""
+
+    repeat: int | str
+    status: str
+    values: JsonObject
+    holes: dict[str, str]
+    output: Text | None
+    spans: list[Span]
+    own_text: Text | None = None
+    """The text that this arm was given, where that is not the row's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One row, whole. An arm that lacks the row has no results."""
+
+    id: str
+    text: Text | None
+    reference: Text | None
+    context: list[JsonObject]
+    fields: JsonObject
+    arms: dict[str, list[Result]]

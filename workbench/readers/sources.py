@@ -1,0 +1,95 @@
+"""What a reader hands to the importer: a table of plain data, or records whose roles the format fixes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbench.errors import Notice
+from workbench.model import JsonObject, Record
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    records: str | None = None
+    """The dotted path to the records inside a JSON document, or a workbook's sheet."""
+    named_fields: tuple[str, ...] = ()
+    """Fields that the user's options name. Nested records inherit these from the objects around them."""
+
+
+@dataclass(frozen=True)
+class Reject:
+    """One record that could not be read. The importer refuses the file unless it was told to skip bad records."""
+
+    file: str
+    line: int | None
+    cause: str
+    remedy: str = ""
+
+
+@dataclass
+class Chunk:
+    """A few megabytes of a table."""
+
+    rows: list[JsonObject]
+    lines: Sequence[int]
+    """Where each row is, from 1, counted from the start of the part being read."""
+    last_line: int
+    """How many lines of the part have been read so far, blank and bad ones included."""
+    size: int
+    """The bytes of the file that this chunk accounts for, for the progress bar."""
+    rejects: list[Reject] = field(default_factory=list)
+
+
+@dataclass
+class Table(ABC):
+    """Plain data, whose roles the importer finds. It can be pickled, and read any number of times."""
+
+    path: Path
+    format: str
+    size: int
+    typed: bool = True
+    """False where every cell is a string or None, as in CSV, and the importer works out the types."""
+    decimal_comma: bool = False
+    """Whether a comma in an untyped number may be the decimal mark, as in a file split by semicolons."""
+    splittable: bool = False
+    line_word: str = "line"
+    """What `Chunk.lines` counts: 'line', 'row' or 'record'."""
+    notices: list[Notice] = field(default_factory=list)
+
+    @abstractmethod
+    def chunks(self, part: int = 0, parts: int = 1) -> Iterator[Chunk]:
+        """The rows in order. A splittable table can be read as consecutive parts, each by another process."""
+
+
+@dataclass
+class ArmInfo:
+    config: JsonObject = field(default_factory=dict)
+    verdict: str | None = None
+    """The name of the default measure among the records' values."""
+    standing: tuple[str, ...] = ()
+    """Measures that hold even where a record's status says that the run failed."""
+    origin: JsonObject = field(default_factory=dict)
+    """Facts about how the arm was made, such as digests of its code. Part of its version, not of its config."""
+
+
+@dataclass
+class Recognised(ABC):
+    """A known format. `arms` and `notices` are complete once `records` is exhausted; no arms means a corpus."""
+
+    path: Path
+    format: str
+    size: int
+    done: int = 0
+    """How much of `size` has been read, for the progress bar."""
+    arms: dict[str, ArmInfo] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    """Which part of the format took which role, for the import's report."""
+    notices: list[Notice] = field(default_factory=list)
+
+    @abstractmethod
+    def records(self) -> Iterator[Record | Reject]: ...
+
+
+Source = Table | Recognised

@@ -1,0 +1,1 @@
+"""Queues, labels, and what a reading lets one claim."""

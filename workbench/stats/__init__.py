@@ -1,0 +1,1 @@
+"""Pure functions that need only the standard library."""
