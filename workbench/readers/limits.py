@@ -1,0 +1,58 @@
+"""The most that a reader accepts. Each limit is far above real use, and stops a hostile file early."""
+
+import gc
+
+from workbench.errors import WorkbenchError
+from workbench.model import Json
+
+MIB = 1 << 20
+CHUNK_BYTES = 4 * MIB
+MAX_RECORD_BYTES = 256 * MIB
+MAX_DOCUMENT_BYTES = 1024 * MIB
+"""For a JSON document or a workbook that has to be held in memory whole."""
+MAX_NESTING = 200
+FREE_DECOMPRESSED_BYTES = 1024 * MIB
+MAX_COMPRESSION_RATIO = 1000
+"""Applies only past `FREE_DECOMPRESSED_BYTES`, since small repetitive files compress very well."""
+
+TOO_DEEP = f"values are nested more than {MAX_NESTING} levels deep"
+
+
+def record_too_large(place: str) -> WorkbenchError:
+    return WorkbenchError(
+        f"a record is larger than the limit of {MAX_RECORD_BYTES // MIB:,} MiB",
+        place=place,
+        remedy="Check for a missing line break or closing quote, or shorten the record.",
+        code="limit",
+    )
+
+
+def document_too_large(place: str) -> WorkbenchError:
+    return WorkbenchError(
+        f"the document is larger than the limit of {MAX_DOCUMENT_BYTES // MIB:,} MiB",
+        place=place,
+        remedy="Save the records as JSON Lines, CSV or Parquet, which may be of any size.",
+        code="limit",
+    )
+
+
+def check_decompressed(place: str, compressed: int, decompressed: int) -> None:
+    """Refuse a decompression bomb."""
+    if decompressed > max(FREE_DECOMPRESSED_BYTES, compressed * MAX_COMPRESSION_RATIO):
+        raise WorkbenchError(
+            f"it decompresses to over {FREE_DECOMPRESSED_BYTES // MIB:,} MiB "
+            f"and over {MAX_COMPRESSION_RATIO:,} times its size, which is the limit",
+            place=place,
+            remedy="If you trust the file, decompress it first.",
+            code="limit",
+        )
+
+
+def too_deep(values: list[Json]) -> bool:
+    """Whether any of these parsed JSON values is nested past the limit."""
+    for _ in range(MAX_NESTING + 1):
+        # The collector lists the members of every list and dict in one C call, so no Python runs per value.
+        values = gc.get_referents(*values)
+        if not values:
+            return False
+    return True
