@@ -1,0 +1,189 @@
+"""An in-memory DuckDB, with indexes attached read-only as they are needed."""
+
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from workbench.errors import WorkbenchError
+from workbench.store.files import new_uid
+
+INDEX = "index.duckdb"
+STORAGE_VERSION = "v1.4.0"
+
+Values = tuple[Any, ...]
+
+
+def literal(value: str | Path) -> str:
+    """A string as SQL. Bound parameters would make DuckDB import pandas wherever it is installed."""
+    text = str(value).encode(errors="replace").decode().replace("'", "''")
+    return f"'{text}'" if "\0" not in text else "('{}')".format(text.replace("\0", "' || chr(0) || '"))
+
+
+def quoted(name: str) -> str:
+    """A name as SQL."""
+    return '"{}"'.format(name.encode(errors="replace").decode().replace("\0", "?").replace('"', '""'))
+
+
+def listed(values: list[str] | list[int], sql_type: str) -> str:
+    """A subquery with the column `value`. One long literal parses far faster than many short ones."""
+    import json
+
+    array = literal(json.dumps(values, ensure_ascii=False))
+    return f"(SELECT unnest(from_json({array}, '[\"{sql_type}\"]')) AS value)"
+
+
+class Cancelled(Exception):
+    """The work was stopped from another thread."""
+
+
+class Cancellation:
+    """Stops the queries and searches made inside `Database.cancellable`."""
+
+    def __init__(self) -> None:
+        self.cancelled = False
+        self.cursor: duckdb.DuckDBPyConnection | None = None
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        if cursor := self.cursor:
+            cursor.interrupt()
+
+
+class Database:
+    """Safe to share between threads: each gets a cursor of its own."""
+
+    def __init__(self, *, within: Path | None = None, spill: Path | None = None, memory: str = "1GB") -> None:
+        """SQL can reach no file outside `within`, if that is given."""
+        spill = spill or Path(tempfile.gettempdir()) / f"workbench-{new_uid()}"
+        self._connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "memory_limit": memory,
+                "temp_directory": str(spill),
+            }
+        )
+        if within is not None:
+            self._connection.execute(
+                f"SET allowed_directories = [{literal(within)}]; SET enable_external_access = false"
+            )
+        self._local = threading.local()
+        self._attached: dict[Path, str] = {}
+        self._attaching = threading.Lock()
+
+    @property
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        if not hasattr(self._local, "cursor"):
+            self._local.cursor = self._new_cursor()
+        cursor: duckdb.DuckDBPyConnection = self._local.cursor
+        return cursor
+
+    def rows(self, sql: str) -> list[Values]:
+        with self._explaining():
+            return self.cursor.execute(sql).fetchall()
+
+    def row(self, sql: str) -> Values:
+        return self.rows(sql)[0]
+
+    def value(self, sql: str) -> Any:
+        return self.rows(sql)[0][0]
+
+    def column(self, sql: str) -> list[Any]:
+        return [row[0] for row in self.rows(sql)]
+
+    def run(self, sql: str) -> None:
+        self.rows(sql)
+
+    def batches(self, sql: str, size: int = 4096) -> Iterator[list[Values]]:
+        """A long result, a part at a time. Other queries may run in between."""
+        cursor = self._new_cursor()
+        try:
+            with self._explaining():
+                cursor.execute(sql)
+            while True:
+                with self._explaining():
+                    batch = cursor.fetchmany(size)
+                if not batch:
+                    return
+                yield batch
+        finally:
+            cursor.close()
+
+    def hold(self, select: str) -> str:
+        """Keep a result in memory, for every thread, until it is dropped. Returns the table's name."""
+        name = f"memory.held_{new_uid()}"
+        self.run(f"CREATE TABLE {name} AS {select}")
+        return name
+
+    def drop(self, table: str) -> None:
+        self.cursor.execute(f"DROP TABLE IF EXISTS {table}")
+
+    def attach(self, path: Path) -> str:
+        """The name under which an index can be read."""
+        with self._attaching:
+            if path not in self._attached:
+                name = f"index_{len(self._attached)}"
+                try:
+                    self.cursor.execute(f"ATTACH {literal(path)} AS {name} (READ_ONLY, TYPE duckdb)")
+                except duckdb.InterruptException as error:
+                    raise Cancelled from error
+                except (duckdb.Error, UnicodeDecodeError) as error:
+                    raise _damaged(str(path), error) from error
+                self._attached[path] = name
+            return self._attached[path]
+
+    @contextmanager
+    def creating(self, path: Path) -> Iterator[str]:
+        """The name of a new index, which is complete and closed when the block ends."""
+        name = f"new_{new_uid()}"
+        self.run(f"ATTACH {literal(path)} AS {name} (STORAGE_VERSION '{STORAGE_VERSION}', BLOCK_SIZE 65536)")
+        yield name
+        self.run(f"CHECKPOINT {name}; DETACH {name}")
+
+    @contextmanager
+    def cancellable(self, cancellation: Cancellation) -> Iterator[None]:
+        """Within the block, this thread's work raises `Cancelled` soon after `cancellation.cancel()`."""
+        self._local.cancellation, cancellation.cursor = cancellation, self.cursor
+        try:
+            yield
+        finally:
+            self._local.cancellation = cancellation.cursor = None
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _new_cursor(self) -> duckdb.DuckDBPyConnection:
+        cursor = self._connection.cursor()
+        cursor.execute("SET enable_progress_bar = false")
+        return cursor
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        cancellation = getattr(self._local, "cancellation", None)
+        if cancellation and cancellation.cancelled:
+            raise Cancelled
+        try:
+            yield
+        except duckdb.InterruptException as error:
+            raise Cancelled from error
+        except (duckdb.IOException, duckdb.SerializationException, duckdb.FatalException) as error:
+            if any(sign in str(error) for sign in ("No space left", "Could not write", "quota", "Read-only")):
+                remedy = "Free some space or mend the permissions, then try again."
+                raise WorkbenchError(first_line(error), remedy=remedy, code="cannot-write") from error
+            raise _damaged(", ".join(map(str, self._attached)), error) from error
+
+
+def first_line(error: Exception) -> str:
+    """DuckDB's message, without the generated SQL that it goes on to quote."""
+    return str(error).split("\n")[0]
+
+
+def _damaged(place: str, error: Exception) -> WorkbenchError:
+    cause = f"an index is damaged or missing ({first_line(error)})"
+    return WorkbenchError(cause, place=place, remedy="Run `workbench doctor`.", code="damaged-index")

@@ -1,0 +1,136 @@
+"""What an import says of itself: the corpus version and the arm versions in its index."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.model import JsonObject
+
+OUTPUT = "output"
+"""The name of the measure that compares output texts."""
+VERDICT = "verdict"
+"""The name that stands for each arm's own default measure."""
+
+Kind = Literal["boolean", "number", "category", "text"]
+
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    """A scalar field. Its `column` has a plain name, since SQL names ignore letter case."""
+
+    name: str
+    column: str
+    kind: Kind
+    sql_type: str
+    two_valued: bool = False
+    has_holes: bool = False
+    """Whether `COLUMN_hole` holds reasons, such as NaN, for values that are missing."""
+    has_long: bool = False
+    """Whether some values stand in the column as a digest, and whole among the row's extras."""
+    standing: bool = False
+    measured: int = 0
+    """The outputs that have a value."""
+    measured_rows: int = 0
+    total: float | None = None
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind in ("boolean", "number")
+
+    @property
+    def mean(self) -> float | None:
+        return self.total / self.measured if self.total is not None and self.measured else None
+
+
+class Layout(Struct, frozen=True, kw_only=True):
+    """What a corpus version and an arm version have in common."""
+
+    uid: str
+    """`IMPORT/TABLE`."""
+    lineage: str
+    """The uid of the first version, which outlasts renames and replacements."""
+    name: str
+    fields: list[Field]
+    texts: list[str]
+    """The texts that it has columns for, such as `text`, `output` and `extras`."""
+    volumes: list[int]
+    sources: list[str]
+
+    @property
+    def import_uid(self) -> str:
+        return self.uid.partition("/")[0]
+
+    @property
+    def table(self) -> str:
+        return self.uid.partition("/")[2]
+
+    def field(self, name: str) -> Field | None:
+        """The field of this name or, failing that, of this name in another letter case."""
+        exact = next((field for field in self.fields if field.name == name), None)
+        return exact or next((field for field in self.fields if field.name.lower() == name.lower()), None)
+
+
+class Corpus(Layout, frozen=True, kw_only=True):
+    rows: int
+    epoch: int
+    """How many times existing texts were changed. Arms of one epoch saw the same corpus texts."""
+    grouped: bool
+    rejected: list[JsonObject]
+
+
+class Repair(Struct, frozen=True):
+    """What `--unmeasured-where` set aside, and the figures without it."""
+
+    where: str
+    because: str
+    outputs: int
+    before: list[Field]
+
+
+class Arm(Layout, frozen=True, kw_only=True):
+    corpus: str
+    """The uid of the corpus version that it ran on."""
+    config: JsonObject
+    origin: JsonObject
+    verdict: str | None
+    """None where several measures could be the verdict."""
+    roles: JsonObject
+    pairing: Literal["id", "text", "position"]
+    digest: str
+    rows: int
+    """The rows that it has a record for."""
+    outputs: int
+    sound_outputs: int
+    """The records whose status leaves them measured."""
+    rows_with_output: int
+    repeats: int
+    """The most records that any row has. Above 1, `TABLE_records` holds them and `TABLE` their means."""
+    has_spans: bool
+    apart: bool
+    """Whether it came with other arms and shares no row with them, so that their rows are not its holes."""
+    rejected: list[JsonObject]
+    repair: Repair | None
+    imported_at: str
+
+    def measure(self, name: str) -> Field | None:
+        """The measure of this name, where `verdict` is the default one and `output` the output text."""
+        if name == VERDICT and self.verdict is not None:
+            name = self.verdict
+        if name == OUTPUT and OUTPUT in self.texts:
+            seen = self.rows_with_output
+            return Field(OUTPUT, "output_digest", "text", "UUID", measured=seen, measured_rows=seen)
+        return self.field(name)
+
+    @property
+    def measure_names(self) -> list[str]:
+        names = [field.name for field in self.fields if field.kind != "text" or field.name == self.verdict]
+        return names + [OUTPUT] * (OUTPUT in self.texts)
+
+
+class Manifest(Struct, frozen=True):
+    uid: str
+    number: int
+    corpus: Corpus | None
+    arms: list[Arm]
+    index_sha256: str
+    volumes: dict[int, int]
+    """The size in bytes of each text file beside the index."""
