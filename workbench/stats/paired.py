@@ -1,0 +1,69 @@
+"""Two arms measured on the same rows. Differences are B − A, and p is two-sided."""
+
+from math import sqrt
+from typing import NamedTuple
+
+from workbench.stats.distributions import fair_binomial_cdf, normal_critical, t_test
+from workbench.stats.signflip import SignFlip, sign_flip
+from workbench.stats.summary import Interval, Summary, TTest
+
+__all__ = ["Clustered", "SignFlip", "bonett_price", "clustered", "mcnemar", "paired_t", "sign_flip", "worst_case"]
+
+
+class Clustered(NamedTuple):
+    """The mean difference per row. There is no interval where the groups don't vary."""
+
+    mean: float
+    standard_error: float
+    interval: Interval | None
+
+
+def mcnemar(lost: int, gained: int) -> float:
+    """The exact p for a two-valued measure."""
+    return min(1.0, 2 * fair_binomial_cdf(min(lost, gained), lost + gained))
+
+
+def bonett_price(lost: int, gained: int, n: int, alpha: float = 0.05) -> Interval | None:
+    """The interval for the change in a rate over `n` paired rows."""
+    if not n:
+        return None
+    fell, rose = (lost + 1) / (n + 2), (gained + 1) / (n + 2)
+    centre = rose - fell
+    half_width = normal_critical(alpha) * sqrt((rose + fell - centre**2) / (n + 2))
+    return max(-1.0, centre - half_width), min(1.0, centre + half_width)
+
+
+def paired_t(differences: Summary, alpha: float = 0.05) -> TTest | None:
+    """None from one row, or from differences that don't vary."""
+    n, mean, variance = differences
+    if mean is None or not variance:
+        return None
+    return t_test(mean, sqrt(variance / n), n - 1, alpha)
+
+
+def clustered(
+    groups: int, rows: int, net: float, net_squares: float, net_by_size: float, size_squares: float, alpha: float = 0.05
+) -> Clustered | None:
+    """The interval for rows that come in groups; None from fewer than two.
+
+    With d a group's summed differences and m its rows, the last four are Σd, Σd², Σd·m and Σm² over the groups.
+    """
+    if groups < 2:
+        return None
+    mean = net / rows
+    residual = net_squares - 2 * mean * net_by_size + mean * mean * size_squares
+    # Equal group means leave only the subtraction's rounding error.
+    if residual <= 1e-12 * net_squares:
+        return Clustered(mean, 0.0, None)
+    standard_error = sqrt(residual * groups / (groups - 1)) / rows
+    return Clustered(mean, standard_error, t_test(mean, standard_error, groups - 1, alpha).interval)
+
+
+def worst_case(rows: int, a_true: int, a_unmeasured: int, b_true: int, b_unmeasured: int) -> Interval | None:
+    """The range of the change in a rate over all rows, whatever the unmeasured ones would have been.
+
+    Each arm's counts are over all `rows`, not only the paired ones.
+    """
+    if not rows:
+        return None
+    return (b_true - a_true - a_unmeasured) / rows, (b_true + b_unmeasured - a_true) / rows

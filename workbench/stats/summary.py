@@ -1,0 +1,39 @@
+"""What the tests and intervals take and give."""
+
+from collections.abc import Iterable
+from math import fsum, isnan
+from typing import NamedTuple
+
+Interval = tuple[float, float]
+
+
+class Summary(NamedTuple):
+    """Measured values. `mean` is None without any, and the sample `variance` with fewer than two."""
+
+    n: int
+    mean: float | None
+    variance: float | None
+
+    @classmethod
+    def of(cls, values: Iterable[float | None]) -> "Summary":
+        """None and NaN are unmeasured, and stay out of `n`."""
+        measured = [value for value in values if value is not None and not isnan(value)]
+        n = len(measured)
+        if n < 2:
+            return cls(n, measured[0] if measured else None, None)
+        # Equal values have no variance, though their mean may round to something else.
+        mean = measured[0] if min(measured) == max(measured) else fsum(measured) / n
+        return cls(n, mean, fsum((value - mean) ** 2 for value in measured) / (n - 1))
+
+
+class TTest(NamedTuple):
+    """A difference of means, B − A, with its two-sided p."""
+
+    difference: float
+    df: float
+    half_width: float
+    p: float
+
+    @property
+    def interval(self) -> Interval:
+        return self.difference - self.half_width, self.difference + self.half_width
