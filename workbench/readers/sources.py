@@ -57,6 +57,17 @@ class Table(ABC):
     line_word: str = "line"
     """What `Chunk.lines` counts: 'line', 'row' or 'record'."""
     notices: list[Notice] = field(default_factory=list)
+    """Complete once `chunks` is exhausted. A splittable table's are complete from the start."""
+    in_folder: bool = False
+    """Whether it was found by walking a folder, rather than named."""
+    spool: Path | None = None
+    """A copy to read instead of `path`, where that is a pipe."""
+    encoding: str = "utf-8"
+
+    @property
+    def file(self) -> Path:
+        """Where the bytes are."""
+        return self.spool or self.path
 
     @abstractmethod
     def chunks(self, part: int = 0, parts: int = 1) -> Iterator[Chunk]:

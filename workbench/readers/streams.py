@@ -83,6 +83,16 @@ def parse_json(data: bytes) -> Json:
     return value
 
 
+def bad_byte(text: str) -> str | None:
+    """The fault, if `text` was decoded with `surrogateescape` from bytes that are not UTF-8."""
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError as error:
+        return f"the byte 0x{ord(text[error.start]) & 0xFF:02X} is not valid UTF-8"
+    return None
+
+
 def json_fault(error: ValueError) -> tuple[int | None, str]:
     """The line and the cause of a failure of `parse_json`."""
     if isinstance(error, UnicodeDecodeError):
@@ -114,9 +124,13 @@ def read_document(path: Path, encoding: str | None = None, place: str = "") -> b
 
 def load_json(path: Path, encoding: str | None = None, place: str = "") -> Json:
     """A whole JSON document."""
-    place = place or str(path)
+    return parse_document(read_document(path, encoding, place), place or str(path))
+
+
+def parse_document(data: bytes, place: str) -> Json:
+    """`parse_json`, with a failure told as a refusal."""
     try:
-        return parse_json(read_document(path, encoding, place))
+        return parse_json(data)
     except ValueError as error:
         line, cause = json_fault(error)
         raise WorkbenchError(
