@@ -6,12 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.model import JsonObject
+from workbench.model import Json, JsonObject
 from workbench.readers import limits
 from workbench.readers.sources import Reject
-from workbench.readers.streams import open_utf8, parse_json
+from workbench.readers.streams import find_encoding, json_fault, load_json, open_utf8, parse_json, peek
 
 _LINES_SNIFFED = 20
+_DEPTH_SNIFFED = 5
+_JSON_TOKEN = re.compile(rb"""[\[\]{}]|"((?:[^"\\]++|\\.)*+)"?(\s*:)?""", re.DOTALL)
 
 
 def size_of(path: Path) -> int:
@@ -46,10 +48,33 @@ def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[in
                 yield number, line
 
 
+def json_records(path: Path) -> Iterator[tuple[int | None, Json | Reject]]:
+    """The values in JSON Lines, each with its line, or those in a JSON array."""
+    if peek(path, 256).lstrip().startswith(b"["):
+        yield from ((None, value) for value in load_json(path))
+        return
+    for number, line in numbered_lines(path, find_encoding(path)):
+        try:
+            value = parse_json(line)
+        except ValueError as error:
+            value = Reject(str(path), number, json_fault(error)[1], "Mend the line, or write the file again.")
+        yield number, value
+
+
+def head_of(path: Path) -> bytes:
+    """For sniffing. A file that cannot be read has none, and is refused by whichever reader is left with it."""
+    try:
+        return peek(path)
+    except WorkbenchError:
+        return b""
+
+
 def first_objects(head: bytes) -> Iterator[JsonObject]:
     """The objects among the first lines of what may be JSON Lines."""
+    if not head.lstrip().startswith((b"{", b'"')) or head.lstrip()[1:3].strip(b"\r").startswith(b"\n"):
+        return  # Not JSON, or one indented document.
     for line in head.split(b"\n", _LINES_SNIFFED)[:_LINES_SNIFFED]:
-        if line.startswith(b"{"):
+        if line.lstrip().startswith(b"{"):
             with suppress(ValueError):
                 yield parse_json(line)
 
@@ -57,4 +82,25 @@ def first_objects(head: bytes) -> Iterator[JsonObject]:
 def rejected(path: Path, error: WorkbenchError) -> Reject:
     """An unreadable file as one reject, so that the rest of its source can still be taken."""
     line = error.place.removeprefix(f"{path}:")
-    return Reject(str(path), int(line) if line.isdecimal() else None, error.cause, error.remedy)
+    part = error.place.partition(f"{path}, ")[2]
+    cause = f"{part}: {error.cause}" if part else error.cause
+    return Reject(str(path), int(line) if line.isdecimal() else None, cause, error.remedy)
+
+
+def key_paths(head: bytes) -> set[str]:
+    """The dotted keys of the JSON object that starts in `head`, as far as `head` goes. Lists add nothing to a path."""
+    paths: set[str] = set()
+    if not head.lstrip().startswith(b"{"):
+        return paths
+    opened: list[str] = []
+    for token in _JSON_TOKEN.finditer(head):
+        if token[0] in (b"{", b"["):
+            opened.append("")
+        elif token[0] in (b"}", b"]"):
+            opened.pop()
+            if not opened:
+                break
+        elif token[2] and len(opened) <= _DEPTH_SNIFFED:
+            opened[-1] = token[1].decode(errors="replace")
+            paths.add(".".join(filter(None, opened)))
+    return paths

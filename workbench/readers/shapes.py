@@ -1,5 +1,7 @@
 """Looking into JSON that another program wrote, where any key may hold any type."""
 
+from typing import TypeGuard
+
 from workbench.model import Json, JsonObject
 
 
@@ -19,7 +21,7 @@ def objects_in(value: Json) -> list[JsonObject]:
     return [each for each in as_list(value) if isinstance(each, dict)]
 
 
-def is_whole(value: Json) -> bool:
+def is_whole(value: Json) -> TypeGuard[int]:
     return isinstance(value, int) and not isinstance(value, bool)
 
 
