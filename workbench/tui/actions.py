@@ -1,0 +1,137 @@
+"""Every action of the app, in one table. Key bindings, the footer, help and the command palette are built from it.
+
+To add one, put it in a section here and give the screen that lists the section a method `action_NAME`.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from textual.keys import key_to_character
+
+from workbench.errors import WorkbenchError, unknown_name
+
+
+@dataclass(frozen=True)
+class Action:
+    """`name` is what the user's config calls it; `label_3` runs `action_label(3)`. `hint` puts it in the footer."""
+
+    name: str
+    keys: str
+    """Separated by commas: a character, or a name such as `space`, `down`, `comma`, `f2` or `ctrl+d`."""
+    does: str
+    hint: str = ""
+
+    @property
+    def key_list(self) -> list[str]:
+        return [key.strip() for key in self.keys.split(",") if key.strip()]
+
+
+SECTIONS: dict[str, tuple[Action, ...]] = {
+    "Label": (
+        *(Action(f"label_{number}", str(number), f"Give label {number}") for number in range(1, 10)),
+        Action("unsure", "0", "Label as unsure", "unsure"),
+        Action("skip", "s", "Skip this row", "skip"),
+        Action("note", "e", "Write a note on this row", "note"),
+        Action("undo", "U,backspace", "Undo", "undo"),
+        Action("redo", "R", "Redo"),
+        Action("add_label", "a", "Add a label to the queue"),
+        Action("grow", "+", "Add rows to a sample of declared size"),
+        Action("go_on", "enter", "Go on after something was not saved"),
+    ),
+    "Move": (
+        Action("next_row", "l,right", "Next row"),
+        Action("previous_row", "h,left", "Previous row"),
+        Action("next_open", "o", "Next open row"),
+        Action("next_doubtful", "v", "Revisit the next skipped or unsure row"),
+    ),
+    "Scroll": (
+        Action("down", "j,down", "Down a line"),
+        Action("up", "k,up", "Up a line"),
+        Action("page_down", "space,pagedown", "Down a page"),
+        Action("page_up", "b,pageup", "Up a page"),
+        Action("top", "g,home", "To the top"),
+        Action("end", "G,end", "To the end"),
+    ),
+    "Find": (
+        Action("search", "/", "Search the row", "search"),
+        Action("next_match", "n", "Next match"),
+        Action("previous_match", "N", "Previous match"),
+    ),
+    "View": (
+        Action("next_pane", "tab", "Next pane", "pane"),
+        Action("previous_pane", "shift+tab", "Previous pane"),
+        Action("zoom", "z", "Zoom: give this pane the whole screen", "zoom"),
+        Action("diff", "d", "Diff the outputs, word by word", "diff"),
+        Action("raw", "t", "Raw text, or laid out as turns or JSON"),
+        Action("reference", "r", "Reference: show or hide"),
+        Action("fields", "f", "Fields and values: show or hide", "fields"),
+        Action("context", "c", "Context that led up to the row: show or hide"),
+        Action("next_repeat", "]", "Next repeat"),
+        Action("previous_repeat", "[", "Previous repeat"),
+        Action("pager", "p", "Open this pane in $PAGER"),
+        Action("copy", "y", "Copy this pane's text"),
+        Action("copy_id", "Y", "Copy the row's id"),
+    ),
+    "Everywhere": (
+        Action("help", "?", "Help", "help"),
+        Action("palette", ":,ctrl+p", "Command palette: find an action by name"),
+        Action("back", "q,escape", "Back, or quit from the first screen", "back"),
+        Action("quit", "Q,ctrl+c", "Quit"),
+    ),
+}
+
+_KEY_SIGNS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "pageup": "PgUp", "pagedown": "PgDn", "escape": "Esc"}
+_NAMED_KEYS = {*_KEY_SIGNS, "enter", "tab", "backspace", "delete", "insert", "home", "end"}
+_NAMED_KEYS |= {f"f{number}" for number in range(1, 25)}
+
+
+def canonical(key: str) -> str:
+    """One spelling for a key: its character if it has a visible one, else Textual's name."""
+    character = None if key in _NAMED_KEYS else key_to_character(key)
+    return character if character and character.isprintable() and character != " " else key
+
+
+def key_sign(key: str) -> str:
+    """A key as help and the footer write it."""
+    key = canonical(key)
+    return key if len(key) == 1 else _KEY_SIGNS.get(key) or key.title()
+
+
+class Keymap:
+    """The table, with the user's keys in place of the defaults. A key that the user assigns leaves its old action."""
+
+    def __init__(self, chosen: Mapping[str, str] | None = None) -> None:
+        self._chosen = dict(chosen or {})
+        known = {action.name: action for section in SECTIONS.values() for action in section}
+        for name, keys in self._chosen.items():
+            if name not in known:
+                raise unknown_name("action", name, known, place="[keys] in the user config")
+            for key in replace(known[name], keys=keys).key_list:
+                last = key.rpartition("+")[2] or key
+                if len(last) > 1 and last not in _NAMED_KEYS and key_to_character(last) is None:
+                    raise WorkbenchError(
+                        f"{key!r} is not a key",
+                        place=f"keys.{name} in the user config",
+                        remedy="Give characters or names such as space, down, f2 or ctrl+d, separated by commas.",
+                    )
+
+    def actions(self, sections: Iterable[str]) -> dict[str, list[Action]]:
+        """A screen's actions by section, each with the keys that reach it there. Earlier sections win a key."""
+        table = {section: SECTIONS[section] for section in sections}
+        mine = [
+            replace(each, keys=self._chosen[each.name])
+            for s in table.values()
+            for each in s
+            if each.name in self._chosen
+        ]
+        defaults = [action for section in table.values() for action in section if action.name not in self._chosen]
+        owners: dict[str, str] = {}
+        for action in (*mine, *defaults):
+            for key in action.key_list:
+                owners.setdefault(canonical(key), action.name)
+
+        def reachable(action: Action) -> Action:
+            keys = ["comma" if key == "," else key for key, owner in owners.items() if owner == action.name]
+            return replace(action, keys=",".join(keys))
+
+        return {section: [reachable(action) for action in actions] for section, actions in table.items()}

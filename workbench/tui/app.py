@@ -1,0 +1,155 @@
+"""The app: it hands keys to the screens one at a time, and turns a crash into a log file."""
+
+import asyncio
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from textual import events
+from textual.app import App
+from textual.filter import LineFilter, NoColor
+from textual.screen import Screen
+
+from workbench import __version__
+from workbench.config import UserConfig, config_path, load_config
+from workbench.errors import WorkbenchError, unknown_name
+from workbench.tui.actions import Keymap
+from workbench.tui.screen import ActionScreen
+from workbench.tui.terminal import TerminalDriver, require_terminal
+from workbench.tui.theme import DEFAULT_THEME
+
+if TYPE_CHECKING:
+    from workbench.store.store import Store
+
+_LONGEST_WAIT_FOR_PAINT = 10.0
+
+
+class WorkbenchApp(App[None], inherit_bindings=False):
+    """`first_screen` makes the screen to start on; going back from it quits."""
+
+    TITLE = "workbench"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+
+    def __init__(
+        self, store: "Store", reviewer: str, first_screen: Callable[[], Screen[Any]], config: UserConfig | None = None
+    ) -> None:
+        config = config or UserConfig()
+        super().__init__(driver_class=TerminalDriver)
+        self.store, self.reviewer = store, reviewer
+        self.keys = Keymap(config.keys)
+        self.crash: Exception | None = None
+        self.animation_level = "none"
+        self._first_screen = first_screen
+        self._typed: deque[events.Key | events.Paste] = deque()
+        self._accepting_keys = False
+        self._stale_before = 0.0
+        self.register_theme(DEFAULT_THEME)
+        if config.theme and config.theme not in self.available_themes:
+            raise unknown_name("theme", config.theme, self.available_themes, place=str(config_path()))
+        self.theme = config.theme if config.theme and not self.no_color else DEFAULT_THEME.name
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # Textual's own answer to NO_COLOR is shades of grey, which are colours too.
+        return [NoColor()] if self.no_color else super().get_line_filters()
+
+    def on_mount(self) -> None:
+        self.push_screen(self._first_screen())
+
+    async def on_ready(self) -> None:
+        self._accepting_keys = True
+        await self.painted()
+        await self._take_typed()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self._typed.append(event)
+            if self._accepting_keys:
+                await self._take_typed()
+        else:
+            await super().on_event(event)
+
+    async def _take_typed(self) -> None:
+        """The app reads no further event until a key's effect is painted, which makes its inbox the key queue."""
+        while self._typed and not self._leaving:
+            event, screen = self._typed.popleft(), self.screen
+            if event.time < self._stale_before:
+                continue
+            if isinstance(screen, ActionScreen) and await screen.take(event):
+                await self.painted()
+            else:
+                await super().on_event(event)
+
+    @property
+    def _leaving(self) -> bool:
+        return self._exit or self.crash is not None or getattr(self._driver, "gone", False)
+
+    def discard_typed_ahead(self) -> None:
+        """Forget the keys that are waiting: they were meant for a screen that did not come."""
+        self._stale_before = events.Key("", None).time
+
+    async def painted(self) -> None:
+        """Wait until the current screen has been sent to the terminal as it now stands."""
+        deadline = time.monotonic() + _LONGEST_WAIT_FOR_PAINT
+        screen, done = None, asyncio.Event()
+        while not self._leaving and time.monotonic() < deadline:
+            if screen is not self.screen or done.is_set():
+                screen, done = self.screen, asyncio.Event()
+                screen.call_after_refresh(done.set)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), 0.05)
+            if done.is_set() and screen is self.screen and (not isinstance(screen, ActionScreen) or screen.settled()):
+                return
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash = self.crash or error
+        super()._handle_exception(error)
+
+    def _fatal_error(self) -> None:
+        # Textual would print a traceback with every local, whole texts included.
+        self._close_messages_no_wait()
+
+
+def run_app(store: "Store", reviewer: str, *, queue: str | None = None, corpus: str | None = None) -> None:
+    """Open the reader on `queue`, or else the home screen, and return when the user leaves."""
+    require_terminal()
+    app = WorkbenchApp(store, reviewer, _first_screen(store, reviewer, queue, corpus), load_config())
+    app.run(mouse=False)
+    if app.crash:
+        raise _explained(app.crash)
+
+
+def _first_screen(store: "Store", reviewer: str, queue: str | None, corpus: str | None) -> Callable[[], Screen[Any]]:
+    if queue is None:
+        raise WorkbenchError("name a queue to read", remedy="Use `workbench review NAME`.")
+    from workbench.review.session import Session
+    from workbench.tui.reader import ReaderScreen
+
+    session = Session(store, queue, reviewer)
+    return lambda: ReaderScreen(session)
+
+
+def _explained(crash: Exception) -> WorkbenchError:
+    import traceback
+
+    from platformdirs import user_log_path
+
+    cause = getattr(crash, "error", crash)  # A worker's failure wraps its cause.
+    if isinstance(cause, WorkbenchError):
+        return cause
+    path = user_log_path("workbench") / time.strftime("crash-%Y%m%d-%H%M%S.log")
+    report = f"workbench {__version__}, Python {sys.version}\n{''.join(traceback.format_exception(cause))}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(report, encoding="utf-8", errors="backslashreplace")
+        details = f"The details are in {path}."
+    except OSError:
+        details = f"The details follow.\n{report}"
+    return WorkbenchError(
+        f"the app stopped on a fault of its own ({type(cause).__name__}: {cause})",
+        remedy=f"Every label shown as saved is on disk. {details}",
+        code="crash",
+    )

@@ -1,0 +1,110 @@
+"""Readable forms of a stored text: a conversation as turns, and long JSON laid out."""
+
+import json
+import json.scanner
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from workbench.model import Json
+from workbench.readers.chat import Turn, turns
+from workbench.tui.text.document import Builder, Document
+
+_SHORTEST_JSON = 60
+_LONGEST_INLINE = 60
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_TOKEN = re.compile(rf'({_STRING})(\s*:)?|[\[\]{{}},]|[^\s"\[\]{{}},]+')
+_FLAT = re.compile(r"[\[{][^\[\]{}]*[\]}]")
+_SPEAKERS = {"user": "speaker.user", "assistant": "speaker.assistant", "tool": "speaker.tool"}
+_PART_SIGNS = {"call": "→ ", "result": "← "}
+
+
+class _Located(str):
+    """A string that remembers where it stood in the JSON that it was parsed from."""
+
+    source: tuple[int, int]
+
+
+def may_be_json(raw: str) -> bool:
+    return raw[:100].lstrip().startswith(("[", "{"))
+
+
+def laid_out(raw: str, spans: Sequence[tuple[int, int]] = ()) -> Document | None:
+    """The most readable form that shows every one of the spans, or None if that is the raw text."""
+    if not may_be_json(raw):
+        return None
+    try:
+        conversation = turns(_parse_located(raw))
+    except (ValueError, RecursionError):
+        return None
+    if conversation:
+        document = turns_document(conversation, raw)
+        if all(document.locate(*span) for span in spans):
+            return document
+    if len(raw) >= _SHORTEST_JSON:
+        document = _json_document(raw)
+        if all(document.locate(*span) for span in spans):
+            return document
+    return None
+
+
+def turns_document(conversation: list[Turn], stored: str = "") -> Document:
+    builder = Builder()
+    for number, turn in enumerate(conversation):
+        builder.add("\n" if number else "").add(f"▌{turn.role}", _SPEAKERS.get(turn.role, "speaker.other"))
+        builder.add("".join(f" · {note}" for note in turn.notes), "dim").add("\n")
+        for part in turn.parts:
+            if part.title:
+                builder.add(_PART_SIGNS.get(part.kind, "") + part.title, "name" if part.kind in _PART_SIGNS else "dim")
+                builder.add(": " if part.text else "", "dim")
+            source = part.body.source if isinstance(part.body, _Located) else None
+            builder.add(part.text, source=source).add("" if part.text.endswith("\n") else "\n")
+    return builder.build("turns", stored)
+
+
+def _parse_located(raw: str) -> Json:
+    decoder: Any = json.JSONDecoder()
+    scan = decoder.parse_string
+
+    def parse_string(text: str, start: int, strict: bool) -> tuple[str, int]:
+        value, end = scan(text, start, strict)
+        located = _Located(value)
+        located.source = (start, end - 1)
+        return located, end
+
+    # Only the scanner written in Python calls back for strings.
+    decoder.parse_string = parse_string
+    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
+    return decoder.decode(raw)
+
+
+def _json_document(raw: str) -> Document:
+    """Works from the tokens, so that numbers and repeated keys stay as they were written."""
+    builder = Builder()
+    depth = 0
+    inline = False
+    for token in _TOKEN.finditer(raw):
+        start, sign = token.start(), token[0]
+        if token[1]:
+            end, roles = token.end(1), "name" if token[2] else ""
+            builder.add('"', roles, source=(start, start + 1))
+            builder.add(json.loads(token[1]), roles, source=(start + 1, end - 1))
+            builder.add('"', roles, source=(end - 1, end))
+            if token[2]:
+                builder.add(":", source=(token.end() - 1, token.end())).add(" ")
+            continue
+        if sign in "]}" and not inline:
+            depth -= 1
+            builder.add("\n" + "  " * depth)
+        builder.add(sign, source=token.span())
+        if sign in "[{":
+            flat = _FLAT.match(raw, start, start + _LONGEST_INLINE)
+            inline = flat is not None and '"' not in re.sub(_STRING, "", flat[0])
+            depth += not inline
+        if sign in "[{," and not inline:
+            builder.add("\n" + "  " * depth)
+        elif sign == ",":
+            builder.add(" ")
+        elif sign in "]}":
+            inline = False
+    return builder.build("JSON", raw)
