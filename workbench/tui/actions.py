@@ -6,7 +6,7 @@ To add one, put it in a section here and give the screen that lists the section 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from textual.keys import key_to_character
+from textual.keys import REPLACED_KEYS, key_to_character
 
 from workbench.errors import WorkbenchError, unknown_name
 
@@ -81,13 +81,13 @@ SECTIONS: dict[str, tuple[Action, ...]] = {
 }
 
 _KEY_SIGNS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "pageup": "PgUp", "pagedown": "PgDn", "escape": "Esc"}
-_NAMED_KEYS = {*_KEY_SIGNS, "enter", "tab", "backspace", "delete", "insert", "home", "end"}
+_NAMED_KEYS = {*_KEY_SIGNS, "enter", "space", "tab", "backspace", "delete", "insert", "home", "end"}
 _NAMED_KEYS |= {f"f{number}" for number in range(1, 25)}
 
 
 def canonical(key: str) -> str:
     """One spelling for a key: its character if it has a visible one, else Textual's name."""
-    character = None if key in _NAMED_KEYS else key_to_character(key)
+    character = None if key in _NAMED_KEYS else key_to_character(REPLACED_KEYS.get(key, key))
     return character if character and character.isprintable() and character != " " else key
 
 
@@ -108,7 +108,7 @@ class Keymap:
                 raise unknown_name("action", name, known, place="[keys] in the user config")
             for key in replace(known[name], keys=keys).key_list:
                 last = key.rpartition("+")[2] or key
-                if len(last) > 1 and last not in _NAMED_KEYS and key_to_character(last) is None:
+                if len(canonical(last)) > 1 and last not in _NAMED_KEYS:
                     raise WorkbenchError(
                         f"{key!r} is not a key",
                         place=f"keys.{name} in the user config",

@@ -69,6 +69,9 @@ class RowScreen(ActionScreen):
             self._say_no_match()
 
     def _say_no_match(self) -> None:
+        if any(panel.pane.too_slow for panel in self.view.panels):
+            self.say("The pattern is too slow for this text, and was stopped. Try it without a leading .*", "warning")
+            return
         self.say(f"No match for {self._query} in this row." if self._query else "This row has no matches.", "warning")
 
     def action_next_match(self) -> None:

@@ -1,12 +1,16 @@
 """What stands out in a text: the arms' spans, and the hits of a search or of a queue's highlight."""
 
 import re
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 
 from workbench.tui.text.document import Mark
 
 MOST_HITS = 1000
+MOST_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,32 @@ def search_pattern(query: str) -> re.Pattern[str]:
         return re.compile(re.escape(query), flags)
 
 
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    """Only a signal can stop a regular expression, and an innocent one can take hours on a long line."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)
+
+
 class Hits:
     """The hits of a pattern. Where there are very many, `marks` holds only a batch, which follows the reader."""
 
     def __init__(self, pattern: re.Pattern[str], text: str, roles: str) -> None:
         self._pattern, self._text, self._roles = pattern, text, roles
+        self.marks: list[Mark] = []
+        self.too_slow = False
         self._collect(0)
         self.complete = self._until == len(text)
 
@@ -44,11 +69,16 @@ class Hits:
 
     def _collect(self, since: int, at_least_to: int = 0) -> None:
         found = (Mark(*hit.span(), self._roles) for hit in self._pattern.finditer(self._text, since) if hit[0])
-        self.marks = batch = list(islice(found, MOST_HITS))
-        while len(batch) == MOST_HITS and batch[-1].end < at_least_to:
-            batch = list(islice(found, MOST_HITS))
-            self.marks = self.marks + batch
-        self._since, self._until = since, batch[-1].end if len(batch) == MOST_HITS else len(self._text)
+        self.marks, self._since, self._until = [], since, len(self._text)
+        try:
+            with _time_limit():
+                for mark in found:
+                    self.marks.append(mark)
+                    if len(self.marks) >= MOST_HITS and mark.end >= at_least_to:
+                        self._until = mark.end
+                        break
+        except TimeoutError:
+            self.too_slow, self._since = True, 0
 
     def cover_around(self, offset: int, direction: int) -> None:
         """Have the nearest hit after an offset at hand, or for a negative direction the nearest before it."""

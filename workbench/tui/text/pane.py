@@ -191,8 +191,15 @@ class Pane:
             self._top = self.top
         self.current = None
 
+    @property
+    def too_slow(self) -> bool:
+        """Whether a pattern was given up on, so that hits may be missing."""
+        return any(hits.too_slow for hits in self._hits.values())
+
     def match_summary(self) -> str:
         """Such as 'match 1/2 at 12,706–12,718 pushback'. Offsets are those of the stored text."""
+        if self.too_slow:
+            return "pattern too slow: stopped"
         stops = self._stops()
         if not stops:
             return ""
