@@ -59,7 +59,7 @@ class ColumnarTable(Table):
         with file.open("rb") as stream:
             if stream.read(len(ARROW_FILE_MAGIC)) == ARROW_FILE_MAGIC:
                 return pl.scan_ipc(file, glob=False, hive_partitioning=False)
-            stream.seek(0)
+        with file.open("rb") as stream:
             return pl.read_ipc_stream(stream).lazy()
 
 

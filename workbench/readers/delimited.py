@@ -54,7 +54,7 @@ class DelimitedTable(Table):
         if Dialect("\t") in dialects:
             dialects.append(Dialect("\t", quoted=False))
         whole = len(start) < _SAMPLE_BYTES
-        self.dialect = max(dialects, key=lambda dialect: _fit(sample, dialect, whole=whole))
+        self.dialect = max(dialects, key=lambda dialect: _fit(sample, dialect, str(self.path), whole=whole))
         rows, rejects = _sample_rows(sample, self.dialect, str(self.path))
         if rows and self.dialect.separator != "\t":
             after_separators = [cell for cell in rows[grid.header_index(rows)][1][1:] if cell]
@@ -76,9 +76,9 @@ def _sample_rows(sample: str, dialect: Dialect, place: str) -> tuple[list[grid.N
     return [row for row in rows if not isinstance(row, Reject)], [row for row in rows if isinstance(row, Reject)]
 
 
-def _fit(sample: str, dialect: Dialect, *, whole: bool) -> tuple[int, bool, float, int]:
+def _fit(sample: str, dialect: Dialect, place: str, *, whole: bool) -> tuple[int, bool, float, int]:
     """How well a dialect explains the sample: familiar names, several columns, and rows as wide as the header."""
-    rows, rejects = _sample_rows(sample, dialect, "")
+    rows, rejects = _sample_rows(sample, dialect, place)
     if not rows:
         return -1, False, 0, 0
     if not whole and rejects and (rejects[-1].line or 0) > rows[-1][0]:

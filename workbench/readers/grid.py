@@ -56,7 +56,9 @@ def _outranks(lower: Cells, upper: Cells, *, after_gap: bool) -> bool:
     if upper_roles:
         return far_wider and lower_roles > upper_roles
     if lower_roles:
-        return _filled(lower) > _filled(upper) or (after_gap and any(map(hints.is_id_name, lower)))
+        # One familiar word may be a value, such as "correct".
+        has_id = any(map(hints.is_id_name, lower))
+        return far_wider or (has_id and after_gap) or ((has_id or lower_roles > 1) and _filled(lower) > _filled(upper))
     return far_wider and all(len(cell) < 60 for cell in lower)
 
 

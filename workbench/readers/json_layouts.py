@@ -62,8 +62,10 @@ def _layout_of_objects(document: JsonObject, objects: list[JsonObject]) -> Layou
     same_keys = all(each.keys() == objects[0].keys() for each in objects)
     outer_roles, inner_roles = hints.count_roles(document), hints.count_roles(inner)
     by_column = Layout(_by_column, f"columns ({_named(document)})", bool(outer_roles))
-    if outer_roles and len(document) < 50 and outer_roles >= inner_roles:
-        return by_column if same_keys and not inner_roles else None
+    if outer_roles and same_keys and not inner_roles and len(document) < 50:
+        return by_column
+    if 2 * outer_roles > len(document):
+        return None
     ids = hints.look_like_ids(document)
     if not ids and (len(objects) == 1 or not _overlap(objects)) and not all(map(hints.look_like_ids, objects)):
         return None

@@ -105,6 +105,5 @@ def _read_block(stream: BinaryIO, end: int | None) -> bytes:
 
 
 def _with_line_feeds(stream: BinaryIO) -> BinaryIO:
-    # Latin-1 passes every byte through, while the wrapper turns each kind of line end into a line feed.
-    text = io.TextIOWrapper(stream, "latin-1", newline=None)
-    return io.BufferedReader(Pieces(piece.encode("latin-1") for piece in iter(partial(text.read, limits.MIB), "")))
+    pieces = iter(partial(stream.read, limits.MIB), b"")
+    return io.BufferedReader(Pieces(piece.replace(b"\r", b"\n") for piece in pieces))

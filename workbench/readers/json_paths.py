@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from workbench.model import Json, JsonObject
 from workbench.readers import hints
@@ -11,6 +12,7 @@ from workbench.readers.sources import Chunk, Reject, Table
 
 _DEEPEST = 6
 _MOST_KEYS = 200
+_RESULTS_KEYS = frozenset({"results", "predictions", "outputs", "verdicts", "samples", "records", "rows"})
 _ABSENT = object()
 
 
@@ -26,7 +28,7 @@ def candidate_paths(document: JsonObject) -> dict[str, bool]:
     found: dict[str, bool] = {}
 
     def visit(holder: JsonObject, prefix: str, depth: int) -> None:
-        for key, value in list(holder.items())[:_MOST_KEYS]:
+        for key, value in islice(holder.items(), _MOST_KEYS):
             if key == "spans" or depth > _DEEPEST:
                 continue
             if are_records(value):
@@ -39,7 +41,9 @@ def candidate_paths(document: JsonObject) -> dict[str, bool]:
             elif isinstance(value, dict):
                 layout = find_layout(value)
                 if layout and layout.certain and len(value) > 1:
-                    found[prefix + key] = True
+                    members = [each for each in islice(value.values(), _MOST_KEYS) if isinstance(each, dict)]
+                    inner = [*keys_of(members), *keys_of(cell for each in members for cell in each.values())]
+                    found[prefix + key] = key.lower() in _RESULTS_KEYS or bool(hints.count_roles(inner))
                 else:
                     visit(value, f"{prefix}{key}.", depth + 1)
 
