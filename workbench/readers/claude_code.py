@@ -20,6 +20,10 @@ _BOOKKEEPING = frozenset(
     | {"relocated", "bridge-session", "started", "result", "tag"}
 )
 _SESSION_KEYS = frozenset({"sessionId", "leafUuid", "parentUuid", "snapshot"})
+# A pasted log or image can make the first line longer than what is sniffed.
+_LONG_OPENING = re.compile(
+    rb'\{"type": ?"(?:(user|assistant)",[^{]*"message": ?\{"role": ?"\1"|queue-operation"|file-history-snapshot")'
+)
 _COMMAND = re.compile(r"<(?:command-(?:name|message|args)|bash-input)>")
 _TAG = re.compile(r"<([A-Za-z][\w-]*)[\s>]")
 _INJECTED_OPENINGS = ("Caveat: The messages below", "[Request interrupted by user", "Stop hook feedback:")
@@ -32,25 +36,26 @@ def is_transcript(head: bytes) -> bool:
     """Whether a file that starts with `head` is a transcript."""
     if head.startswith(b'{"parentUuid":'):
         return True
-    lines = list(first_objects(head))
+    if b"\n" not in head and _LONG_OPENING.match(head):
+        return True
     return any(
         (kind in _ROLES and as_object(line.get("message")).get("role") == kind and "id" not in line)
         or (kind in _BOOKKEEPING and not _SESSION_KEYS.isdisjoint(line) and "id" not in line)
-        for line in lines
+        for line in first_objects(head)
         for kind in [as_text(line.get("type"))]
     )
 
 
-def side_files(transcripts: Sequence[Path], files: Sequence[Path]) -> set[Path]:
+def side_files(transcripts: Sequence[Path], files: Sequence[Path]) -> list[Path]:
     """What Claude Code keeps beside its transcripts: an index, its notes and each session's saved tool results."""
     projects = {path.parent for path in transcripts}
     owned = {path.parent / bare_name(path) for path in transcripts} | {project / "memory" for project in projects}
-    return {
+    return [
         path
         for path in files
         if not owned.isdisjoint(path.parents)
         or (path.parent in projects and (path.name == "sessions-index.json" or size_of(path) == 0))
-    }
+    ]
 
 
 @dataclass
@@ -68,6 +73,8 @@ class _Run:
 @dataclass
 class Transcripts(Recognised):
     files: Sequence[Path] = ()
+    beside: Sequence[Path] = ()
+    """Claude Code's other files, to be listed as passed over."""
     _passed_over: int = 0
     _places: list[str] = field(default_factory=list)
 
@@ -85,6 +92,10 @@ class Transcripts(Recognised):
                 yield rejected(path, error)
             self.done += size_of(path)
         self.notices = []
+        if self.beside:
+            names = some(str(path.relative_to(self.path)) for path in self.beside)
+            message = f"{self.path}: passed over {count(len(self.beside), 'file')} beside the transcripts: {names}."
+            self.notices.append(Notice("passed-over", message))
         if self._passed_over:
             places = some(self._places, _PLACES_KEPT, self._passed_over)
             message = f"Passed over {count(self._passed_over, 'line')} of unknown shape or unfinished: {places}."

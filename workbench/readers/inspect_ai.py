@@ -21,6 +21,7 @@ _CHUNKED_SAMPLE = re.compile(r"samples/.*_epoch_\d+/sample\.json")
 _TASK = re.compile(rb'"task":\s*"((?:[^"\\]|\\.)*)"')
 _SETTINGS = ("task", "task_version", "task_args", "model", "model_base_url", "model_args", "model_roles", "solver_args")
 _RUN_LIMITS = ("epochs", "message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit")
+_INDEXES = ("logs.json", "listing.json", "eval-set.json")
 _REMEDY = "Write the log again with Inspect."
 
 Samples = Iterator[tuple[str, Json] | Reject]
@@ -42,6 +43,12 @@ def is_log(path: Path, head: bytes) -> bool:
 def sources(logs: Sequence[Path], root: Path) -> list[Recognised]:
     several_tasks = len(logs) > 1 and len(set(map(_task_of, logs)) - {""}) > 1
     return [InspectLog(path, "inspect", size_of(path), among_tasks=several_tasks, alone=path == root) for path in logs]
+
+
+def side_files(logs: Sequence[Path], files: Sequence[Path]) -> list[Path]:
+    """The indexes that Inspect keeps in a folder of logs."""
+    folders = {log.parent for log in logs}
+    return [path for path in files if path.name in _INDEXES and path.parent in folders]
 
 
 def _task_of(path: Path) -> str:

@@ -40,9 +40,10 @@ def claim(files: Sequence[Path], root: Path, format: str | None) -> tuple[list[R
         taken |= layout.files
     for name in KNOWN_FORMATS:
         paths = [path for path in found.get(name, []) if path not in taken]
-        if paths and format in (None, name) and (made := _sources(name, paths, root)):
+        if paths and format in (None, name):
+            made, beside = _sources(name, paths, root, found.get(None, []))
             sources += made
-            taken.update(paths, claude_code.side_files(paths, files) if name == "claude-code" else ())
+            taken.update(paths if made else (), beside)
     if not sources and files and found.get("lm-eval") == list(files):
         raise lm_eval.only_totals(files[0])
     if format and not sources:
@@ -67,12 +68,16 @@ def _sniff(path: Path, alone: bool) -> str | None:
     return "claude-code" if claude_code.is_transcript(head) else None
 
 
-def _sources(format: str, paths: list[Path], root: Path) -> list[Recognised]:
+def _sources(format: str, paths: list[Path], root: Path, others: list[Path]) -> tuple[list[Recognised], list[Path]]:
+    """The sources for these files, and those of the `others` that their producer left beside them."""
     if format == "inspect":
-        return inspect_ai.sources(paths, root)
+        return inspect_ai.sources(paths, root), inspect_ai.side_files(paths, others)
     if format == "lm-eval":
-        return lm_eval.sources(paths, root)
+        return lm_eval.sources(paths, root), []
     if format == "promptfoo":
-        return [promptfoo.PromptfooResults(path, format, size_of(path), alone=path == root) for path in paths]
-    reader = JUnitReports if format == "junit" else claude_code.Transcripts
-    return [reader(root, format, sum(map(size_of, paths)), files=paths)]
+        return [promptfoo.PromptfooResults(path, format, size_of(path), alone=path == root) for path in paths], []
+    size = sum(map(size_of, paths))
+    if format == "junit":
+        return [JUnitReports(root, format, size, files=paths)], []
+    beside = claude_code.side_files(paths, others)
+    return [claude_code.Transcripts(root, format, size, files=paths, beside=beside)], beside

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from workbench.errors import Notice, WorkbenchError
 from workbench.model import OK, Json, JsonObject, Record
 from workbench.readers.known_files import bare_name, first_objects, head_of, json_records, key_paths, rejected
-from workbench.readers.promptfoo_arms import Column, name_columns, prompt_label
+from workbench.readers.promptfoo_arms import Column, listed_column, name_columns, prompt_label
 from workbench.readers.promptfoo_table import ResultTable
 from workbench.readers.secrets import REDACTED, redact, redact_text
 from workbench.readers.shapes import as_object, as_text, is_number, is_whole, objects_in, present
@@ -109,7 +109,7 @@ class PromptfooResults(Recognised):
             self.notices.append(Notice("no-samples", f"{self.path} holds no results, so it measured nothing."))
 
     def _name_arms(self, placed: list[_Placed], prompts: dict[int, JsonObject], providers: Json) -> dict[int, str]:
-        columns = {number: Column({"id": prompt.get("provider")}, prompt) for number, prompt in prompts.items()}
+        columns = {number: listed_column(prompt, providers) for number, prompt in prompts.items()}
         for each in reversed(placed):
             own = {"label": prompt_label(each.result.get("prompt"))}
             provider = as_object(each.result.get("provider"))
@@ -140,6 +140,7 @@ def _record(result: JsonObject, test: JsonObject) -> Record:
     vars = _vars(result, test)
     assertions = [redact(each) for each in objects_in(test.get("assert"))]
     identity = json.dumps([vars, assertions], sort_keys=True)
+    keys = [value for name, value in vars.items() if _KEY_VAR.search(name) and as_text(value)]
     vars = {name: REDACTED if _KEY_VAR.search(name) else value for name, value in vars.items()}
     only = next(iter(vars.values())) if len(vars) == 1 else None
     response, grading = as_object(result.get("response")), as_object(result.get("gradingResult"))
@@ -150,11 +151,11 @@ def _record(result: JsonObject, test: JsonObject) -> Record:
     reasons = [each.get("reason") for each in _verdicts(grading) if each.get("pass") is False]
     values |= present(
         {
-            "prompt": as_object(rendered).get("raw") or as_text(rendered),
+            "prompt": _without(keys, as_object(rendered).get("raw") or as_text(rendered)),
             "reasons": [redact_text(str(each)) for each in dict.fromkeys(map(as_text, [failure, *reasons])) if each],
         }
     )
-    output = response.get("output")
+    output = _without(keys, response.get("output"))
     return Record(
         id=hashlib.sha256(identity.encode()).hexdigest()[:12],
         text=only if isinstance(only, str) else vars,
@@ -166,6 +167,12 @@ def _record(result: JsonObject, test: JsonObject) -> Record:
         output=redact_text(failure) if output is None and failure else output,
         values=values,
     )
+
+
+def _without(keys: list[str], text: Json) -> Json:
+    for key in keys if isinstance(text, str) else ():
+        text = text.replace(key, REDACTED)
+    return text
 
 
 def _vars(result: JsonObject, test: JsonObject) -> JsonObject:
@@ -207,7 +214,11 @@ def _failure(result: JsonObject, response: JsonObject, grading: JsonObject) -> s
 
 def _measures(result: JsonObject, response: JsonObject) -> JsonObject:
     usage = as_object(response.get("tokenUsage"))
-    numbers = {"score": result.get("score"), "cost": result.get("cost"), "latency_ms": result.get("latencyMs")}
+    if response.get("cached") is True:
+        usage = {kind: used for kind, used in usage.items() if used != 0}
+    # promptfoo writes 0 for a cost that the provider did not give, and for the tokens of a cached response.
+    cost = response.get("cost", result.get("cost") or None)
+    numbers = {"score": result.get("score"), "cost": cost, "latency_ms": result.get("latencyMs")}
     numbers |= {f"tokens.{kind}": usage.get(kind) for kind in ("prompt", "completion", "cached", "total")}
     measures = {"success": result["success"]} | {name: value for name, value in numbers.items() if is_number(value)}
     taken = {"success", "prompt", "reasons", *numbers}

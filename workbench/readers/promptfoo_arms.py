@@ -31,6 +31,17 @@ def prompt_label(prompt: Json) -> str:
     return as_text(found.get("label")) or as_text(found.get("display")) or as_text(prompt)
 
 
+def listed_column(prompt: JsonObject, configured: Json) -> Column:
+    """The oldest files name a column's provider in front of its prompt, or not at all where there is only one."""
+    if prompt.get("provider"):
+        return Column({"id": prompt["provider"]}, prompt)
+    providers = list(_providers(configured))
+    if len(providers) == 1:
+        return Column(providers[0], prompt)
+    prefixed = re.fullmatch(r"\[([^\s\]{\"]+)\] (.*)", prompt_label(prompt), re.DOTALL)
+    return Column({"id": prefixed[1]}, prompt | {"label": prefixed[2]}) if prefixed else Column({}, prompt)
+
+
 def name_columns(columns: Sequence[Column], configured: Json, fallback: str) -> list[tuple[str, JsonObject]]:
     """Each column's arm: PROVIDER/PROMPT, or PROVIDER alone where there is one prompt."""
     labels = list(dict.fromkeys(prompt_label(column.prompt) for column in columns))
