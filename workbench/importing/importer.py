@@ -1,0 +1,166 @@
+"""An import from end to end. It publishes everything or nothing."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.errors import Notice, WorkbenchError, count, some
+from workbench.importing.assembly import Assembled, Assembly, rejects_json
+from workbench.importing.feed import Feed, make_feed
+from workbench.importing.naming import name_arms, stem
+from workbench.importing.options import ImportOptions
+from workbench.importing.reading import Progress, ReadSource, SourceReader
+from workbench.model import JsonObject
+from workbench.readers.sources import ArmInfo, ReadOptions, Source
+from workbench.store.database import INDEX, Database
+from workbench.store.files import sha256_of
+from workbench.store.manifest import Arm, Corpus, Manifest
+from workbench.store.publishing import import_lock, publish, scratch_folder
+from workbench.store.store import Store
+from workbench.store.texts import volume_name
+
+_MEMORY = "280MB"
+
+
+@dataclass(frozen=True)
+class Imported:
+    corpus: Corpus
+    arms: list[Arm]
+    unchanged: list[str]
+    """The arms that the store already had, just so."""
+    changed: bool
+    sources: list[JsonObject]
+    rejected: list[JsonObject]
+    dry_run: bool
+    warnings: list[Notice]
+
+    def to_json(self) -> JsonObject:
+        roles: JsonObject = {}
+        for source in self.sources:
+            roles = source["roles"] | roles
+        return {
+            "corpus": self.corpus.name,
+            "rows": self.corpus.rows,
+            "arms": [arm.name for arm in self.arms],
+            "roles": roles,
+            "rejected": self.rejected,
+            "sources": self.sources,
+            "unchanged": self.unchanged,
+            "dry_run": self.dry_run,
+        }
+
+
+def _no_progress(_done: int, _total: int) -> None:
+    pass
+
+
+def import_paths(
+    store: Store, paths: Sequence[Path], options: ImportOptions, progress: Progress = _no_progress
+) -> Imported:
+    from workbench.readers.discover import find_sources
+
+    reading = ReadOptions(options.format, options.records, tuple(name for _, name in options.named_fields()))
+    return _import(store, lambda scratch: find_sources(paths, reading, scratch), paths, options, progress)
+
+
+def import_sources(
+    store: Store, sources: Sequence[Source], options: ImportOptions, progress: Progress = _no_progress
+) -> Imported:
+    return _import(store, lambda _: (list(sources), []), [source.path for source in sources], options, progress)
+
+
+def _import(
+    store: Store,
+    find: Callable[[Path], tuple[list[Source], list[Notice]]],
+    paths: Sequence[Path],
+    options: ImportOptions,
+    progress: Progress,
+) -> Imported:
+    with _scratch(store, options.dry_run) as scratch:
+        sources, notices = find(scratch)
+        reader = SourceReader(options, scratch, progress)
+        read = reader.read(sources)
+        if not read:
+            cause = " ".join(["it holds no results.", *(notice.message for notice in notices + reader.notices)])
+            raise WorkbenchError(cause, place=some(map(str, paths)), remedy="Name a file, and its --format if need be.")
+        db = Database(spill=scratch / "spill", memory=_MEMORY)
+        draft = scratch / "import"
+        draft.mkdir()
+        try:
+            feeds = _feeds(db, read, options)
+            with nullcontext() if options.dry_run else import_lock(store):
+                assembled = Assembly(store, db, feeds, options).write(draft / INDEX, stem(paths[0]))
+                changed = assembled.corpus_is_new or bool(assembled.new_arms)
+                if changed and not options.dry_run:
+                    publish(store, draft, _gather(store, assembled, scratch, draft))
+        finally:
+            db.close()
+    return Imported(
+        corpus=assembled.corpus,
+        arms=assembled.arms,
+        unchanged=[arm.name for arm in assembled.arms if arm not in assembled.new_arms],
+        changed=changed,
+        sources=[_describe(each, feeds, assembled.arms) for each in read],
+        rejected=rejects_json(read),
+        dry_run=options.dry_run,
+        warnings=[*notices, *reader.notices, *assembled.notices, *_cautions(read, assembled.arms)],
+    )
+
+
+@contextmanager
+def _scratch(store: Store, dry_run: bool) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="workbench-") if dry_run else scratch_folder(store) as folder:
+        yield Path(folder)
+
+
+def _feeds(db: Database, read: list[ReadSource], options: ImportOptions) -> list[Feed]:
+    feeds = [make_feed(db, None, [(each, each.arms[None])], ArmInfo(), options) for each in read if None in each.arms]
+    for name, members in name_arms(read, options).items():
+        staged = [(each, each.arms[key]) for each, key in members]
+        feed = make_feed(db, name, staged, members[0][0].info(members[0][1]), options)
+        feeds.append(feed)
+    if options.rows:
+        for feed in feeds:
+            feed.name = None
+    return feeds
+
+
+def _gather(store: Store, assembled: Assembled, scratch: Path, draft: Path) -> Manifest:
+    """Move the text files that the new index points to beside it, and describe them all."""
+    corpus = assembled.corpus if assembled.corpus_is_new else None
+    used = {volume for version in (*assembled.new_arms, assembled.corpus) for volume in version.volumes}
+    sizes = {}
+    for volume in sorted(used):
+        if (path := scratch / volume_name(volume)).exists():
+            sizes[volume] = path.rename(draft / path.name).stat().st_size
+    number = store.catalogue().last_number + 1
+    return Manifest(assembled.uid, number, corpus, assembled.new_arms, sha256_of(draft / INDEX), sizes)
+
+
+def _describe(read: ReadSource, feeds: list[Feed], arms: list[Arm]) -> JsonObject:
+    names = [feed.name for feed in feeds if any(each is read for each in feed.sources)]
+    own = [arm for arm in arms if arm.name in names]
+    verdict = {"verdict": own[0].verdict} if own and own[0].verdict else {}
+    return {
+        "path": str(read.source.path),
+        "format": read.source.format,
+        "roles": read.roles | verdict,
+        "arms": [arm.name for arm in own],
+    }
+
+
+def _cautions(read: list[ReadSource], arms: list[Arm]) -> Iterator[Notice]:
+    if by_position := [arm.name for arm in arms if arm.pairing == "position"]:
+        message = f"With no ids and no unique texts, the rows of {some(by_position)} pair by position."
+        yield Notice("paired-by-position", f"{message} If a field identifies a row, name it with --id.")
+    if empty := [arm for arm in arms if not arm.rows_with_output and not any(field.measured for field in arm.fields)]:
+        yield Notice("nothing-measured", f"{some(arm.name for arm in empty)} measured nothing.")
+    if open_ended := [arm for arm in arms if arm.verdict is None and arm not in empty]:
+        message = f"No measure of {some(arm.name for arm in open_ended)} is plainly the verdict."
+        choices = some(open_ended[0].measure_names, 8)
+        yield Notice("no-verdict", f"{message} Name one of {choices} with --verdict here, or with --on later.")
+    if rejects := [each for source in read for each in source.rejects]:
+        places = some((f"{each.file}:{each.line}" if each.line else each.file for each in rejects), 3)
+        yield Notice("rejected", f"{count(len(rejects), 'bad record')} left out: {places}.")
