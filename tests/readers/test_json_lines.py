@@ -21,11 +21,13 @@ def test_only_line_feeds_split_lines(tmp_path):
         ('{"id": 2, "text": "cut', "cut short"),
         ('{"id": 2} {"id": 3}', "extra data at column 11"),
         ("{'id': 2}", "double quotes"),
+        ('{"id": 2,}', "comma before the closing bracket"),
+        ("// exported today", "a comment"),
         ('{"id": 2, "v": true, "v": false}', "'v' appears twice"),
         ('{"v":' * 300 + "1" + "}" * 300, "nested more than"),
         ('{"v":' * 5000 + "1" + "}" * 5000, "nested more than"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 @pytest.mark.parametrize("number", [1, 2, 3])
 def test_a_bad_line_is_a_reject(tmp_path, line, cause, number):

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 ARROW_FILE_MAGIC = b"ARROW1"
-_BATCH_ROWS = 8192
+_FIRST_ROWS = 128
+_CHUNKS_A_SLICE = 8
+_MOST_CELLS = 100_000
 
 
 @dataclass
@@ -32,8 +34,14 @@ class ColumnarTable(Table):
         try:
             frame = self._scan()
             total = frame.select(pl.len()).collect().item()
-            for batch in frame.collect_batches(chunk_size=_BATCH_ROWS):
-                step = max(1, batch.height * limits.CHUNK_BYTES // max(1, int(batch.estimated_size())))
+            step = _FIRST_ROWS
+            # Slices, because `collect_batches` reads ahead of a slow consumer until it holds most of the file.
+            while done < total:
+                batch = frame.slice(done, step * _CHUNKS_A_SLICE).collect()
+                if batch.is_empty():
+                    raise ValueError(f"it has {done:,} of its {total:,} rows")
+                fitting = batch.height * limits.CHUNK_BYTES // max(1, int(batch.estimated_size()))
+                step = max(1, min(fitting, _MOST_CELLS // batch.width))
                 for piece in batch.iter_slices(step):
                     rows = _plain_rows(piece)
                     before, done = done, done + len(rows)

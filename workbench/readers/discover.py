@@ -1,5 +1,6 @@
 """From the paths that the user gave to the sources that the importer reads."""
 
+import re
 import stat
 import sys
 from collections import Counter
@@ -21,7 +22,7 @@ from workbench.readers.workbook import WorkbookTable
 FORMATS = (*PLAIN_FORMATS, *KNOWN_FORMATS)
 STANDARD_INPUT = Path("-")
 
-_ABOUT_THE_FOLDER = frozenset({"readme", "license", "licence", "changelog"})
+_ABOUT_THE_RESULTS = re.compile(r"(readme|licen[cs]e|changelog)(\.(md|rst|txt))?|.*\.provenance\.json", re.IGNORECASE)
 _MOST_LISTED = 12
 
 
@@ -88,7 +89,7 @@ def _in_folder(root: Path, options: ReadOptions, scratch: Path) -> tuple[list[So
     texts: list[Path] = []
     objects: dict[Path, frozenset[str]] = {}
     for file in rest if options.format not in KNOWN_FORMATS else ():
-        if file.name.endswith(".provenance.json") or file.stem.lower() in _ABOUT_THE_FOLDER:
+        if _ABOUT_THE_RESULTS.fullmatch(file.name):
             continue
         if options.format == "text":
             texts += [] if is_binary(peek(file)) else [file]
