@@ -64,6 +64,17 @@ def test_older_samples_do_not_name_their_filter(tmp_path):
     assert list(read(edited(tmp_path, "say", unnamed)).values("exact_match,start").values()) == [0, 1, 0, 0]
 
 
+def test_the_order_of_keys_and_the_spelling_of_numbers_change_nothing(tmp_path):
+    def saved_again(lines):
+        return [
+            line | {"doc_id": float(line["doc_id"]), "arguments": dict(reversed(line["arguments"].items()))}
+            for line in lines
+        ]
+
+    clean, found = read(file("samples_pick")), read(edited(tmp_path, "pick", saved_again))
+    assert found.values("choices") == clean.values("choices")
+
+
 def test_a_document_twice_is_refused(tmp_path):
     with pytest.raises(WorkbenchError, match=r"jsonl:5: document 0 appears twice"):
         read(edited(tmp_path, "pick", lambda lines: lines + lines))

@@ -50,7 +50,7 @@ def test_rows_go_by_vars_and_assertions_and_repeats_are_folded():
 
 
 def test_a_cost_that_nobody_gave_is_not_zero():
-    assert set(read(RESULTS).values("cost").values()) == {None}
+    assert set(read(RESULTS).values("cost", "moody/p2").values()) == {None}
 
 
 def test_an_older_graders_error_is_told_by_its_reason(tmp_path, document):

@@ -10,7 +10,7 @@ from workbench.readers.checkpoint_layout import DECLARATION, LOG, Step
 from workbench.readers.junit_cases import Case, read_cases
 from workbench.readers.known_files import rejected
 from workbench.readers.secrets import redact
-from workbench.readers.shapes import is_whole
+from workbench.readers.shapes import as_whole
 from workbench.readers.sources import Reject
 from workbench.readers.streams import load_json, read_document
 
@@ -97,6 +97,6 @@ def _read_declaration(path: Path, run: Run) -> None:
     if not isinstance(revises, list) or not all(isinstance(pattern, str) for pattern in revises):
         raise WorkbenchError("revises is not a list of patterns", remedy='Write it as ["shop.CartTest.*"].')
     run.revises, run.declared = revises, redact(declared)
-    if exit_code is not None and not is_whole(exit_code):
+    if exit_code is not None and as_whole(exit_code) is None:
         raise WorkbenchError("exit_code is not a whole number", remedy="Give a number, or leave it out.")
-    run.exit_code = exit_code
+    run.exit_code = as_whole(exit_code)

@@ -1,12 +1,11 @@
 """One sample of an Inspect log, as a record."""
 
 import json
-import math
 import re
 
 from workbench.model import OK, Json, JsonObject, Record
 from workbench.readers.secrets import redact, redact_text
-from workbench.readers.shapes import as_object, as_text, is_number, is_whole, objects_in, present
+from workbench.readers.shapes import as_id, as_object, as_text, as_whole, is_number, objects_in, present
 
 _GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 _ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
@@ -16,9 +15,10 @@ def fault(sample: Json) -> str | None:
     """Why this cannot be read as a sample."""
     if not isinstance(sample, dict):
         return "a sample is not an object"
-    if not (isinstance(sample.get("id"), str) or is_whole(sample.get("id"))):
+    if as_id(sample.get("id")) is None:
         return "a sample has no id, or one that is neither a string nor a whole number"
-    if not is_whole(sample.get("epoch", 1)) or not 0 <= sample.get("epoch", 1) < 2**31:
+    epoch = as_whole(sample.get("epoch", 1))
+    if epoch is None or not 0 <= epoch < 2**31:
         return f"the epoch of sample {sample['id']} is not a count"
     scores = _scores(sample)
     if not isinstance(scores, dict) or not all(isinstance(each, dict) and "value" in each for each in scores.values()):
@@ -46,13 +46,13 @@ def to_record(sample: JsonObject) -> Record:
     text, scored = whole(sample.get("input")), measures(sample)
     messages = _messages(whole(sample.get("messages"))) or _messages(whole(_replies(sample)))
     if error := sample.get("error"):
-        messages.append({"role": "error", "content": redact_text(str(as_object(error).get("message", error)))})
+        messages.append({"role": "error", "content": redact_text(str(as_object(error).get("message") or error))})
     return Record(
-        id=str(sample["id"]),
+        id=as_id(sample["id"]) or "",
         text=_messages(text) if isinstance(text, list) else text,
         reference=sample.get("target") or None,
         fields=present({"choices": sample.get("choices"), "metadata": redact(as_object(sample.get("metadata")))}),
-        repeat=sample.get("epoch", 1),
+        repeat=as_whole(sample.get("epoch", 1)),
         status=_status(sample, scored),
         output=messages or None,
         values=scored | {name: value for name, value in _details(sample).items() if name not in scored},
@@ -66,9 +66,7 @@ def _scores(sample: JsonObject) -> Json:
 
 
 def _measure(value: Json) -> Json:
-    if isinstance(value, str):
-        return _GRADES.get(value, value)
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return _GRADES.get(value, value) if isinstance(value, str) else value
 
 
 def _status(sample: JsonObject, scored: JsonObject) -> str:
@@ -84,7 +82,7 @@ def _details(sample: JsonObject) -> JsonObject:
     usages = usages or [as_object(as_object(sample.get("output")).get("usage"))]
     tokens = {}
     for kind in dict.fromkeys(kind for usage in usages for kind in usage if "tokens" in kind):
-        counts = [usage[kind] for usage in usages if is_whole(usage.get(kind))]
+        counts = [usage[kind] for usage in usages if as_whole(usage.get(kind)) is not None]
         if counts:
             tokens[kind.replace("_tokens", "")] = sum(counts)
     # A list, so that the scorers' words can be read beside the row without becoming measures.

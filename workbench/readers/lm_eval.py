@@ -21,7 +21,7 @@ from workbench.readers.known_files import (
     size_of,
 )
 from workbench.readers.lm_eval_runs import RunResults, is_results, stamp, task_in_name
-from workbench.readers.shapes import as_list, as_object, as_text, is_whole, present
+from workbench.readers.shapes import as_id, as_list, as_object, as_text, present
 from workbench.readers.sources import ArmInfo, Recognised, Reject
 from workbench.readers.streams import load_json
 
@@ -135,7 +135,7 @@ class LmEvalSamples(Recognised):
                 if isinstance(value, list | dict) or run.is_corpus_level(task, metric):
                     left_out.add(name)
                 else:
-                    measured[name] = None if isinstance(value, float) and not math.isfinite(value) else value
+                    measured[name] = value
             if filter != "none" and "filtered_resps" in sample:
                 measured.setdefault(_FILTERED, []).append({"filter": filter, "responses": sample["filtered_resps"]})
         return values, left_out
@@ -156,7 +156,7 @@ class LmEvalSamples(Recognised):
 
 def _is_sample(sample: Json) -> TypeGuard[JsonObject]:
     found = as_object(sample)
-    return "doc" in found and (is_whole(found.get("doc_id")) or isinstance(found.get("doc_id"), str))
+    return "doc" in found and as_id(found.get("doc_id")) is not None
 
 
 def _record(sample: JsonObject, task: str, arm: str, measured: JsonObject, place: str) -> Record:
@@ -169,7 +169,7 @@ def _record(sample: JsonObject, task: str, arm: str, measured: JsonObject, place
     output = _chosen(choices) if len(choices) > 1 else _generated(sample.get("resps"))
     prompt = _unwrapped(requests[0][0]) if requests else None
     return Record(
-        id=f"{task}/{sample['doc_id']}",
+        id=f"{task}/{as_id(sample['doc_id'])}",
         text=doc[text_name] if text_name else sample["doc"],
         reference=_reference(sample.get("target"), [choice["text"] for choice in choices]),
         fields=present({"task": task, "doc": others}),
@@ -182,8 +182,14 @@ def _record(sample: JsonObject, task: str, arm: str, measured: JsonObject, place
 
 def _requests(arguments: Json) -> list[list[Json]]:
     """Each request's context and what follows it: a continuation to score, or settings to generate with."""
-    listed = list(arguments.values()) if isinstance(arguments, dict) else as_list(arguments)
-    return [[*(each.values() if isinstance(each, dict) else as_list(each)), None, None] for each in listed]
+    return [[*_in_order(each), None, None] for each in _in_order(arguments)]
+
+
+def _in_order(numbered: Json) -> list[Json]:
+    """Newer versions write a list as an object whose keys end in the positions."""
+    if isinstance(numbered, dict):
+        return [numbered[key] for key in sorted(numbered, key=natural_order)]
+    return as_list(numbered)
 
 
 def _choices(requests: list[list[Json]], responses: list[Json]) -> list[JsonObject]:

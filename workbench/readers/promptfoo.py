@@ -13,7 +13,7 @@ from workbench.readers.known_files import bare_name, first_objects, head_of, jso
 from workbench.readers.promptfoo_arms import Column, listed_column, name_columns, prompt_label
 from workbench.readers.promptfoo_table import ResultTable
 from workbench.readers.secrets import REDACTED, redact, redact_text
-from workbench.readers.shapes import as_object, as_text, is_number, is_whole, objects_in, present
+from workbench.readers.shapes import as_object, as_text, as_whole, is_number, objects_in, present
 from workbench.readers.sources import ArmInfo, Recognised, Reject
 from workbench.readers.streams import load_json
 
@@ -124,16 +124,17 @@ class PromptfooResults(Recognised):
 def _place(
     result: JsonObject, index: int, table: ResultTable, prompts: dict[int, JsonObject], unlisted: dict[str, int]
 ) -> _Placed:
-    test, row, column = as_object(result.get("testCase")), result.get("testIdx"), result.get("promptIdx")
-    if not (test and is_whole(column)) and (cell := table.take(result)):
+    test = as_object(result.get("testCase"))
+    row, column = as_whole(result.get("testIdx")), as_whole(result.get("promptIdx"))
+    if (not test or column is None) and (cell := table.take(result)):
         test, row, column = test or cell.test, cell.row, cell.column
-    if not is_whole(column):
+    if column is None:
         provider, label = as_object(result.get("provider")), prompt_label(result.get("prompt"))
         listed = (number for number, prompt in prompts.items() if ResultTable.is_column(prompt, result))
         column = next(listed, None)
         if column is None:
             column = unlisted.setdefault(repr([provider, label]), len(prompts) + len(unlisted))
-    return _Placed(result, test, row if is_whole(row) else index, column, f"results[{index}]")
+    return _Placed(result, test, index if row is None else row, column, f"results[{index}]")
 
 
 def _record(result: JsonObject, test: JsonObject) -> Record:

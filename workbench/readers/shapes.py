@@ -1,7 +1,5 @@
 """Looking into JSON that another program wrote, where any key may hold any type."""
 
-from typing import TypeGuard
-
 from workbench.model import Json, JsonObject
 
 
@@ -21,8 +19,16 @@ def objects_in(value: Json) -> list[JsonObject]:
     return [each for each in as_list(value) if isinstance(each, dict)]
 
 
-def is_whole(value: Json) -> TypeGuard[int]:
-    return isinstance(value, int) and not isinstance(value, bool)
+def as_whole(value: Json) -> int | None:
+    """JSON does not tell 1 from 1.0, and a tool that saved the file again may have written either."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return value if isinstance(value, int) and not isinstance(value, bool) else None
+
+
+def as_id(value: Json) -> str | None:
+    whole = as_whole(value)
+    return value if isinstance(value, str) else None if whole is None else str(whole)
 
 
 def is_number(value: Json) -> bool:
