@@ -121,7 +121,7 @@ async def test_extras_come_on_demand():
 
 async def test_every_one_of_thirty_arms_can_be_reached():
     async with app_on(row(**{f"arm{n}": result(True, f"output {n}.") for n in range(30)})).run_test() as pilot:
-        assert "18 more panes" in await screen_after(pilot)
+        assert "10 more panes" in await screen_after(pilot)
         assert "output 29." in await screen_after(pilot, "shift+tab")
 
 

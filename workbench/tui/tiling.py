@@ -37,14 +37,18 @@ def _widths(band: Band, width: int) -> list[int]:
 
 def arrange(bands: list[Band], focus: str, width: int, height: int) -> list[tuple[Band, int]]:
     """Size the panes, and give the bands on screen with their heights. If not all fit, those near the focus do."""
-    most = max(1, height // _FEWEST_LINES)
-    focused = next((index for index, band in enumerate(bands) if any(panel.key == focus for panel in band)), 0)
-    first = max(0, focused - most + 1)
-    bands = bands[first : first + most]
     wanted = [
         max(panel.pane.lines_wanted(each, height) for panel, each in zip(band, _widths(band, width), strict=True))
         for band in bands
     ]
+    needed = [1 + min(lines, _FEWEST_LINES) for lines in wanted]
+    first = next((index for index, band in enumerate(bands) if any(panel.key == focus for panel in band)), 0)
+    end = first + 1
+    while first > 0 and sum(needed[first - 1 : end]) <= height:
+        first -= 1
+    while end < len(bands) and sum(needed[first : end + 1]) <= height:
+        end += 1
+    bands, wanted = bands[first:end], wanted[first:end]
     heights = shares(wanted, max(0, height - len(bands)))
     for band, lines in zip(bands, heights, strict=True):
         for panel, each in zip(band, _widths(band, width), strict=True):
