@@ -46,6 +46,13 @@ def test_a_test_that_passed_on_a_retry_is_flaky(tmp_path):
     assert "late\nat Clock" in record.output
 
 
+def test_colour_codes_are_kept_though_xml_forbids_them(tmp_path):
+    (record,) = suite(
+        tmp_path, '<testcase name="t"><failure message="\x1b[31mno">é\x1b[0m</failure></testcase>'
+    ).records
+    assert record.output == "\x1b[31mno\né\x1b[0m"
+
+
 def test_like_named_tests_are_separate_rows(tmp_path):
     case = '<testcase classname="c" name="{}"/>'.format
     nested = f'<testsuite name="inner">{case("v")}</testsuite>'

@@ -1,14 +1,17 @@
 """The test cases in one JUnit XML report."""
 
+import io
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from encodings import search_function
 from pathlib import Path
+from typing import BinaryIO
 from xml.sax import ContentHandler, InputSource, SAXParseException
 
 from workbench.errors import WorkbenchError
 from workbench.readers import charsets, limits
+from workbench.readers.compression import Pieces
 from workbench.readers.streams import find_encoding, open_utf8, peek
 
 _ROOTS = ("testsuites", "testsuite")
@@ -25,6 +28,11 @@ _BY_ATTRIBUTE = {
     "aborted": {"interrupted", "cancelled"},
 }
 _CUT_SHORT = ("no element found", "unclosed token", "unclosed CDATA section", "partial character")
+# XML forbids control characters, but runners copy coloured output into reports. While a report is parsed, each is
+# replaced by one of the 32 code points that Unicode keeps for a program's internal use.
+_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_STAND_INS = 0xFDD0
+_RESTORED = {_STAND_INS + code: code for code in range(32)}
 
 
 def first_tag(head: bytes) -> str | None:
@@ -114,15 +122,16 @@ class _Collector(ContentHandler):
     def startElement(self, name: str, attrs: Mapping[str, str]) -> None:  # type: ignore[override]
         tag = name.rpartition(":")[2]
         self._check(tag)
+        given = {key: _restored(value) for key, value in attrs.items()}
         if self._case is None and tag == "testsuite":
-            self._suites.append(attrs.get("name", ""))
+            self._suites.append(given.get("name", ""))
         elif self._case is None and (tag == "testcase" or self._is_suite_failure(tag)):
-            attributes = dict(attrs.items()) if tag == "testcase" else {"name": "(suite)"}
+            attributes = given if tag == "testcase" else {"name": "(suite)"}
             self._case = Case(attributes, tuple(filter(None, self._suites)), self.place)
             self._case_depth, self._held = len(self._open), 0
             self.cases.append(self._case)
         if self._case is not None and self._part is None and (tag in _RANKED or tag in _RETRIES or tag in _LOGS):
-            self._part = Part(tag, attrs.get("message") or attrs.get("type") or "")
+            self._part = Part(tag, given.get("message") or given.get("type") or "")
             self._case.parts.append(self._part)
         self._open.append(tag)
 
@@ -137,7 +146,7 @@ class _Collector(ContentHandler):
 
     def characters(self, content: str) -> None:
         if self._part is not None:
-            self._part.pieces.append(content)
+            self._part.pieces.append(_restored(content))
             self._held += len(content)
             if self._held > limits.MAX_RECORD_BYTES:
                 raise limits.record_too_large(self.place)
@@ -166,7 +175,7 @@ def read_cases(path: Path) -> list[Case]:
     parser.setContentHandler(collector)
     try:
         with open_utf8(path, _encoding(path)) as text:
-            source.setByteStream(text.stream)
+            source.setByteStream(_without_controls(text.stream))
             source.setEncoding(charsets.UTF8)
             parser.parse(source)
     except SAXParseException as error:
@@ -183,6 +192,16 @@ def read_cases(path: Path) -> list[Case]:
             remedy="Remove its <!DOCTYPE>.",
         ) from error
     return collector.cases
+
+
+def _without_controls(stream: BinaryIO) -> BinaryIO:
+    blocks = iter(lambda: stream.read(1 << 16), b"")
+    swapped = (_CONTROL.sub(lambda found: chr(_STAND_INS + found[0][0]).encode(), block) for block in blocks)
+    return io.BufferedReader(Pieces(swapped))
+
+
+def _restored(text: str) -> str:
+    return text if text.isascii() else text.translate(_RESTORED)
 
 
 def _encoding(path: Path) -> str:
