@@ -104,6 +104,11 @@ class WorkbenchApp(App[None], inherit_bindings=False):
             if done.is_set() and screen is self.screen and (not isinstance(screen, ActionScreen) or screen.settled()):
                 return
 
+    def post_display_hook(self) -> None:
+        for screen in self.screen_stack[-1:]:
+            if isinstance(screen, ActionScreen) and not self._leaving:
+                screen.displayed()
+
     def _handle_exception(self, error: Exception) -> None:
         self.crash = self.crash or error
         super()._handle_exception(error)

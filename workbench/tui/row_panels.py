@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from string import ascii_uppercase
 
 from workbench.errors import count
@@ -25,10 +25,14 @@ _MOST_TITLE_REPEATS = 8
 class RowLook:
     """What the row itself does not say. `measure` goes in the arms' titles, and `arm_notes` after their names."""
 
-    measure: str | None = None
+    measure: str | Mapping[str, str | None] | None = None
+    """One name, or each arm's own name for it."""
     highlight: re.Pattern[str] | None = None
     arm_notes: Mapping[str, str] = field(default_factory=dict)
     blind: bool = False
+
+    def measure_of(self, arm: str) -> str:
+        return (self.measure.get(arm) if isinstance(self.measure, Mapping) else self.measure) or ""
 
 
 @dataclass(eq=False)
@@ -61,11 +65,20 @@ def _size(pane: Pane) -> Line:
     return [(f" · {count(len(pane.stored), 'char')}" + (f" as {form}" if form != "raw" else ""), "dim")]
 
 
+def _without_span_labels(row: Row) -> Row:
+    """A span's label is its arm's own word, and can tell which arm that is."""
+
+    def stripped(result: Result) -> Result:
+        return replace(result, spans=[replace(span, label=None) for span in result.spans])
+
+    return replace(row, arms={name: list(map(stripped, results)) for name, results in row.arms.items()})
+
+
 class RowPanels:
     """Makes a pane when it is first wanted and keeps it, with its place and its record of what was seen."""
 
     def __init__(self, row: Row, look: RowLook, *, raw: bool = False) -> None:
-        self.row, self.look, self.raw = row, look, raw
+        self.row, self.look, self.raw = _without_span_labels(row) if look.blind else row, look, raw
         self.panes: dict[str, Pane] = {}
         self.repeats = list(dict.fromkeys(result.repeat for results in row.arms.values() for result in results))
         self.repeat = 0
@@ -170,8 +183,9 @@ class RowPanels:
 
     def _arm(self, index: int, name: str, results: list[Result]) -> Panel:
         roles, result = arm_role(index), self._result(results)
+        measure = self.look.measure_of(name)
         title: list[tuple[int, Line]] = [(0, [(f"{self.letter(index)} ", roles)])] if self.letter(index) else []
-        title += [(1, [(name, roles)]), *self._verdict(results, result)]
+        title += [(1, [(name, roles)]), *self._verdict(measure, results, result)]
         if note := self.look.arm_notes.get(name):
             title.append((5, [(f"  ({note})", "dim")]))
         key = f"{name}:{result.repeat if result else None}"
@@ -179,13 +193,15 @@ class RowPanels:
             pane = self._stored(f"output:{key}", result.output.raw, _matches(result, "output"))
             return Panel(f"arm:{name}", name, [*title, (6, _size(pane))], pane, is_output=True)
         return Panel(
-            f"arm:{name}", name, title, self._pane(f"values:{key}", lambda: Pane(self._values(results, result)))
+            f"arm:{name}",
+            name,
+            title,
+            self._pane(f"values:{key}", lambda: Pane(self._values(measure, results, result))),
         )
 
-    def _verdict(self, results: list[Result], result: Result | None) -> list[tuple[int, Line]]:
+    def _verdict(self, measure: str, results: list[Result], result: Result | None) -> list[tuple[int, Line]]:
         if not results:
             return [(0, [("  unmeasured (absent)", "warning")])]
-        measure = self.look.measure or ""
         parts: list[tuple[int, Line]] = []
         if any(measure in each.values or measure in each.holes for each in results):
             values: Line = []
@@ -203,12 +219,11 @@ class RowPanels:
             parts.append((3, [(f" · repeat {self.repeat + 1} of {len(self.repeats)}", "dim")]))
         return parts
 
-    def _values(self, results: list[Result], result: Result | None) -> Document:
+    def _values(self, measure: str, results: list[Result], result: Result | None) -> Document:
         """The body of an arm that has no output."""
         builder = Builder()
         if result is None:
             return builder.add(f"This arm has no result for this {'repeat' if results else 'row'}.", "dim").build()
-        measure = self.look.measure or ""
         in_title = len(_value(result, measure)[0]) <= _LONGEST_TITLE_VALUE
         _describe(builder, result, but=measure if in_title else "")
         return builder.build()

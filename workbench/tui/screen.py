@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual import events
@@ -22,6 +23,12 @@ _GAP = ("  ", "")
 _MOST_MESSAGE_LINES = 5
 
 
+def wrapped(text: str, roles: str, width: int) -> list[Line]:
+    """A message on a few indented lines."""
+    starts = Wrapper(text, width - 2).starts(0, _MOST_MESSAGE_LINES)
+    return [[(" ", ""), (text[start:end].rstrip(), roles)] for start, end in pairwise([*starts, len(text)])]
+
+
 class ActionScreen(Screen[None], inherit_bindings=False):
     """List the screen's `SECTIONS` of the table, give it an `action_NAME` method for each, and yield `self.footer`.
 
@@ -38,7 +45,6 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         self.prompt: Prompt | None = None
         self.message: tuple[str, str] | None = None
         self.footer = Bar(self._footer_lines, id="footer")
-        self.footer.styles.height = 2
 
     @property
     def workbench(self) -> "WorkbenchApp":
@@ -50,6 +56,9 @@ class ActionScreen(Screen[None], inherit_bindings=False):
     def redraw(self) -> None:
         """Called after every action and accepted prompt: redraw the widgets that it may have changed."""
         self.footer.redraw()
+
+    def displayed(self) -> None:
+        """Called after each frame has been sent."""
 
     def settled(self) -> bool:
         """Whether the next key may come, now that the screen has been painted."""
@@ -99,13 +108,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         }
 
     def message_lines(self, width: int) -> list[Line]:
-        if not self.message:
-            return [[]]
-        text, roles = self.message
-        wrapper = Wrapper(text, width - 2)
-        starts = wrapper.starts(0, _MOST_MESSAGE_LINES) or [0]
-        ends = [*starts[1:], len(text)]
-        return [[(" ", ""), (text[start:end].rstrip(), roles)] for start, end in zip(starts, ends, strict=True)]
+        return (wrapped(*self.message, width) if self.message else []) or [[]]
 
     # Keys
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from rich.segment import Segment
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -63,7 +63,7 @@ class LineWidget(Widget):
 class Bar(LineWidget):
     """A few lines that depend on the width, such as a header: `Bar(lambda width: [line])`. It is as tall as they."""
 
-    DEFAULT_CSS = "Bar { height: 1; }"
+    DEFAULT_CSS = "Bar { height: auto; }"
 
     def __init__(self, lines: Callable[[int], list[Line]], *, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -71,9 +71,12 @@ class Bar(LineWidget):
 
     def draw(self, width: int, height: int) -> list[Line]:
         lines = self._lines_at(width)
-        if len(lines) != height:
-            self.styles.height = max(len(lines), 1)
+        if max(len(lines), 1) != height:
+            self.refresh(layout=True)
         return lines
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return max(len(self._lines_at(width)), 1)
 
 
 class TextView(LineWidget):
