@@ -8,16 +8,18 @@ from typing import Annotated
 import typer
 
 from workbench import __version__
-from workbench.cli import browsing, importing
+from workbench.cli import browsing, demo, importing, running
 from workbench.cli.options import InCorpus, Reviewer, StoreDir, open_store
 from workbench.cli.output import prepare_streams, tell
 from workbench.errors import WorkbenchError
 
 COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": demo.demo,
     "open": importing.open_files,
     "import": importing.import_files,
     "rows": browsing.rows,
     "show": browsing.show,
+    "run": running.run,
 }
 
 

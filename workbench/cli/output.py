@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from workbench.document import Block, as_markdown, as_text
 from workbench.errors import Notice, WorkbenchError
 from workbench.model import JsonObject
+from workbench.visible import one_line
 
 if TYPE_CHECKING:
     from workbench.store.store import Store
@@ -75,8 +76,15 @@ def width_of(stream: object) -> int | None:
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
     """Gives a function that takes how much is done, and of how much. It draws only on a terminal."""
+    with titled_progress_bar(doing) as show:
+        yield lambda done, total: show(doing, done, total)
+
+
+@contextmanager
+def titled_progress_bar(doing: str) -> Iterator[Callable[[str, int, int], None]]:
+    """The same, for work in stages: the function first takes what is being done now."""
     if not sys.stderr.isatty():
-        yield lambda _done, _total: None
+        yield lambda _doing, _done, _total: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -84,4 +92,4 @@ def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
         task = bar.add_task(doing, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total + 1)
+        yield lambda now, done, total: bar.update(task, description=one_line(now), completed=done, total=total + 1)

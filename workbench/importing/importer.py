@@ -35,6 +35,8 @@ class Imported:
     rejected: list[JsonObject]
     dry_run: bool
     warnings: list[Notice]
+    only_ids: list[str] | None = None
+    """With `rows`, the ids that were given, where the corpus has others too."""
 
     def to_json(self) -> JsonObject:
         roles: JsonObject = {}
@@ -95,6 +97,7 @@ def _import(
                 changed = assembled.corpus_is_new or bool(assembled.new_arms)
                 if changed and not options.dry_run:
                     publish(store, draft, _gather(store, assembled, scratch, draft))
+            only_ids = _only_ids(db, feeds, assembled.corpus) if options.rows else None
         finally:
             db.close()
     return Imported(
@@ -106,6 +109,7 @@ def _import(
         rejected=rejects_json(read),
         dry_run=options.dry_run,
         warnings=[*notices, *reader.notices, *assembled.notices, *_cautions(read, assembled.arms)],
+        only_ids=only_ids,
     )
 
 
@@ -125,6 +129,11 @@ def _feeds(db: Database, read: list[ReadSource], options: ImportOptions) -> list
         for feed in feeds:
             feed.name = None
     return feeds
+
+
+def _only_ids(db: Database, feeds: list[Feed], corpus: Corpus) -> list[str] | None:
+    given = " UNION ".join(f"SELECT DISTINCT id FROM {feed.sql}" for feed in feeds)
+    return db.column(given) if given and db.value(f"SELECT count(*) FROM ({given})") < corpus.rows else None
 
 
 def _gather(store: Store, assembled: Assembled, scratch: Path, draft: Path) -> Manifest:

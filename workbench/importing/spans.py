@@ -8,6 +8,11 @@ REMEDY = 'A span is {"start": 9, "end": 12}, with "in": "text" or "output" and a
 
 
 def spans_json(value: Json) -> str | None:
+    spans = parse_spans(value)
+    return json.dumps([span.to_json() for span in spans]) if spans else None
+
+
+def parse_spans(value: Json) -> list[Span]:
     """Raises ValueError for anything that is not a span or a list of them."""
     if isinstance(value, str):
         try:
@@ -15,9 +20,9 @@ def spans_json(value: Json) -> str | None:
         except (ValueError, RecursionError):
             raise ValueError("the spans are not JSON") from None
     if value is None or value == []:
-        return None
+        return []
     several = isinstance(value, list) and isinstance(value[0], dict | list)
-    return json.dumps([_span(each).to_json() for each in (value if several else [value])])
+    return [_span(each) for each in (value if several else [value])]
 
 
 def _span(span: Json) -> Span:

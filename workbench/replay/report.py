@@ -1,0 +1,114 @@
+"""What `run` says: the catalogue of flags, or what became of each arm."""
+
+import json
+import shlex
+from dataclasses import dataclass, field
+
+import msgspec
+
+from workbench.document import Block, Bullets, Grid, figure
+from workbench.errors import Notice, count
+from workbench.model import JsonObject
+from workbench.readers.secrets import redact
+from workbench.replay.ablation import Ablation, Flag, same_value
+from workbench.store.manifest import VERDICT, Arm
+
+
+@dataclass(frozen=True)
+class ArmRun:
+    arm: Arm
+    ran: bool
+    resumed: int = 0
+    """The outputs that came from an interrupted run."""
+    moved: list[str] = field(default_factory=list)
+
+    @property
+    def measured(self) -> int:
+        verdict = self.arm.measure(VERDICT)
+        return verdict.measured if verdict else 0 if self.arm.verdict else self.arm.sound_outputs
+
+    def to_json(self) -> JsonObject:
+        arm = self.arm
+        return {
+            "name": arm.name,
+            "ran": self.ran,
+            "resumed": self.resumed,
+            "config": arm.config,
+            "origin": arm.origin,
+            "outputs": arm.outputs,
+            "unmeasured": arm.outputs - self.measured,
+            "totals": {each.name: each.total for each in arm.fields if each.numeric},
+        }
+
+    def line(self) -> list[str]:
+        arm, verdict = self.arm, self.arm.measure(VERDICT)
+        remark = f"resumed after {self.resumed:,}" if self.resumed else "" if self.ran else "unchanged"
+        figures = [verdict.total if verdict else None, self.measured, arm.outputs - self.measured]
+        return [arm.name, arm.verdict or "—", *map(figure, figures), remark]
+
+
+@dataclass(frozen=True)
+class RunReport:
+    corpus: str
+    rows: int
+    arms: list[ArmRun]
+    warnings: list[Notice]
+
+    def to_json(self) -> JsonObject:
+        return {"corpus": self.corpus, "rows": self.rows, "arms": [each.to_json() for each in self.arms]}
+
+    def blocks(self) -> list[Block]:
+        ran, corpus = sum(each.ran for each in self.arms), f"corpus {self.corpus} ({count(self.rows, 'row')})"
+        headline = f"Ran {count(ran, 'arm')} over {corpus}." if ran else f"Nothing to run: {corpus} is up to date."
+        grid = Grid(["arm", "verdict", "total", "measured", "unmeasured", ""], [each.line() for each in self.arms])
+        return [headline, grid, self._next_step()]
+
+    def _next_step(self) -> str:
+        """The last arm that ran, against the one whose config is nearest."""
+        ran = [each.arm for each in self.arms if each.ran]
+        if not ran or len(self.arms) < 2:
+            return ""
+        others = (each.arm for each in reversed(self.arms) if each.arm is not ran[-1])
+        nearest = min(others, key=lambda arm: len(_changes(arm.config, ran[-1].config)))
+        return f"Next: {shlex.join(['workbench', 'compare', nearest.name, ran[-1].name])}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The catalogue, and the arms that a run would make."""
+
+    ablation: Ablation
+    arms: dict[str, JsonObject]
+
+    def to_json(self) -> JsonObject:
+        flags = [{"name": name, **msgspec.structs.asdict(flag)} for name, flag in self._flags().items()]
+        return {"flags": flags, "arms": [{"name": name, "config": redact(each)} for name, each in self.arms.items()]}
+
+    def blocks(self) -> list[Block]:
+        flags = [_flag_line(name, flag) for name, flag in self._flags().items()]
+        defaults = self.ablation.defaults
+        arms = [f"{name}: {_written(_changes(defaults, each)) or 'the defaults'}" for name, each in self.arms.items()]
+        return [f"{count(len(flags), 'flag')}:", Bullets(flags), f"{count(len(arms), 'arm')}:", Bullets(arms)]
+
+    def _flags(self) -> dict[str, Flag]:
+        return {
+            name: msgspec.structs.replace(
+                flag, default=redact({name: flag.default})[name], values=redact({name: flag.values})[name]
+            )
+            for name, flag in self.ablation.flags.items()
+        }
+
+
+def _changes(before: JsonObject, after: JsonObject) -> JsonObject:
+    return {name: value for name, value in after.items() if not same_value(before.get(name), value)}
+
+
+def _written(config: JsonObject) -> str:
+    return ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in redact(config).items())
+
+
+def _flag_line(name: str, flag: Flag) -> str:
+    facts = [f"default {json.dumps(flag.default, ensure_ascii=False)}"]
+    facts += [f"one of {json.dumps(flag.values, ensure_ascii=False)[1:-1]}"] * bool(flag.values)
+    facts += [f"${flag.env}"] * bool(flag.env) + [" ".join(f"@{tag}" for tag in flag.tags)] * bool(flag.tags)
+    return f"{name} ({'; '.join(facts)}){f': {flag.description}' * bool(flag.description)}"

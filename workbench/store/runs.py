@@ -1,0 +1,58 @@
+"""The results of an arm that is still being replayed, kept so that an interrupted run can go on."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from workbench.errors import WorkbenchError
+from workbench.store.files import writing_to
+from workbench.store.store import Store
+
+RUNS = "runs"
+
+
+class RunLog:
+    """Lines that outlast a killed process. They are not synced: what a power cut loses is simply run again."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def lines(self) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            yield from (line for line in file if line.endswith(b"\n"))
+
+    def append(self, lines: bytes) -> None:
+        with writing_to(self.path), self.path.open("ab") as file:
+            file.write(lines)
+
+    def keep(self, size: int) -> None:
+        """Forget all but the first `size` bytes."""
+        with writing_to(self.path):
+            os.truncate(self.path, size)
+
+
+@contextmanager
+def run_log(store: Store, ablation: Path, arm: str) -> Iterator[RunLog]:
+    """One process at a time has an arm's log. A log that is left empty is swept."""
+    name = sha256(os.fsencode(f"{ablation.name}\0{arm}")).hexdigest()[:32]
+    path, lock = store.root / RUNS / f"{name}.jsonl", FileLock(store.root / RUNS / f"{name}.lock", timeout=0)
+    with writing_to(store.root):
+        path.parent.mkdir(exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            remedy = "Wait for that run to end, or stop it."
+            raise WorkbenchError(f"another process is running {arm}", place=str(ablation), remedy=remedy) from None
+        path.touch()
+    try:
+        yield RunLog(path)
+    finally:
+        with suppress(OSError):
+            if not path.stat().st_size:
+                path.unlink()
+                Path(lock.lock_file).unlink()
+        lock.release()
