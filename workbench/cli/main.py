@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from workbench import __version__
-from workbench.cli import browsing, demo, importing, running
+from workbench.cli import browsing, comparing, demo, importing, reporting, reviewing, running
 from workbench.cli.options import InCorpus, Reviewer, StoreDir, open_store
 from workbench.cli.output import prepare_streams, tell
 from workbench.errors import WorkbenchError
@@ -17,8 +17,17 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
     "open": importing.open_files,
     "import": importing.import_files,
+    "arms": comparing.arms,
+    "compare": comparing.compare,
     "rows": browsing.rows,
     "show": browsing.show,
+    "queue": reviewing.queue,
+    "queues": reviewing.queues,
+    "review": reviewing.review,
+    "label": reviewing.label,
+    "report": reporting.report,
+    "export": reporting.export,
+    "verify": reporting.verify,
     "run": running.run,
 }
 

@@ -33,6 +33,7 @@ class Queue(Struct, frozen=True, kw_only=True):
     name: str
     corpus: str
     corpus_name: str
+    corpus_lineage: str
     arms: list[str]
     """The uids of the versions that it pins."""
     arm_names: list[str]
@@ -55,12 +56,20 @@ class Queue(Struct, frozen=True, kw_only=True):
     distinct_by: str | None
     texts: int
     """How many different contents the population has, whether or not copies are folded."""
+    others_differ: int | None
+    """For two arms, how many rows outside the population are not known to be the same in both."""
     each_output: bool
     conflicts: str | None
     labels: list[str]
+    first_labels: int
+    """How many of the labels it was made with. The rest were added later."""
     question: str
     blind: bool
     highlight: str | None
+
+    def shares_corpus(self, other: "Queue") -> bool:
+        """The lineage outlasts a rename, and the name a fresh import or another machine's."""
+        return self.corpus_lineage == other.corpus_lineage or self.corpus_name == other.corpus_name
 
 
 class QueueMade(Event, tag="queue"):
@@ -99,14 +108,14 @@ class Shipped(Event, tag="ship"):
 class Reading(Event):
     queue: str
     reviewer: str
+    row: str
 
 
 class Shown(Reading, tag="shown"):
-    row: str
+    pass
 
 
 class Marked(Reading, tag="label"):
-    row: str
     content: str
     label: str | None
     """None is a skip."""
@@ -114,10 +123,11 @@ class Marked(Reading, tag="label"):
     how: Literal["keyboard", "imported", "model"] = "keyboard"
     seconds: float | None = None
     seen: float | None = None
+    note: str | None = None
+    """Only an imported label carries its note. One made at the keyboard is an event of its own."""
 
 
 class Noted(Reading, tag="note"):
-    row: str
     note: str
 
 

@@ -1,0 +1,105 @@
+"""A queue's population: an index of its own, with one row for each unit in the order of reading."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.errors import WorkbenchError
+from workbench.store.database import listed
+from workbench.store.events import Queue
+from workbench.store.files import sha256_of, sync, writing_to
+from workbench.store.publishing import scratch_folder
+from workbench.store.store import Store
+
+QUEUES = "queues"
+_COLUMNS = "rank, key, position, side, repeat, stratum, copy_of"
+
+
+class Unit(NamedTuple):
+    """A row or, with --each-output, one arm's one repeat for a row."""
+
+    rank: int
+    key: str
+    """The row's id, or `ID/ARM/REPEAT`."""
+    position: int
+    side: int | None
+    repeat: str | None
+    stratum: int
+    copy_of: int
+    """The rank of its first copy, which is the one that is shown. Without copies, its own."""
+
+
+def population_path(store: Store, uuid: str) -> Path:
+    return store.root / QUEUES / f"{uuid}.duckdb"
+
+
+def write_population(store: Store, uuid: str, select: str) -> str:
+    """Store a query that has the columns of `Unit`. Returns the file's SHA-256."""
+    path = population_path(store, uuid)
+    with scratch_folder(store) as scratch, writing_to(path):
+        draft = scratch / path.name
+        with store.db.creating(draft) as index:
+            store.db.run(f"CREATE TABLE {index}.units AS SELECT {_COLUMNS} FROM ({select}) ORDER BY rank")
+        sync(draft)
+        path.parent.mkdir(exist_ok=True)
+        draft.rename(path)
+        sync(path.parent)
+        sync(store.root)
+        return sha256_of(path)
+
+
+class Population:
+    def __init__(self, store: Store, queue: Queue) -> None:
+        self.db, self.queue = store.db, queue
+        path = population_path(store, queue.uuid)
+        if not path.is_file():
+            remedy = (
+                "If the queue came from another copy, `workbench merge` that copy. Otherwise run `workbench doctor`."
+            )
+            cause = f"the rows of queue {queue.name} are not in this store"
+            raise WorkbenchError(cause, place=str(path), remedy=remedy, code="damaged-queue")
+        self.table = f"{store.db.attach(path)}.units"
+
+    def units(self, start: int, stop: int) -> list[Unit]:
+        return self._select(f"rank >= {start} AND rank < {stop}")
+
+    def at(self, ranks: Sequence[int]) -> list[Unit]:
+        if ranks and ranks[-1] - ranks[0] + 1 == len(ranks):
+            return self.units(ranks[0], ranks[-1] + 1)
+        return self._select(f"rank IN {listed(list(ranks), 'INTEGER')}")
+
+    def find(self, keys: Iterable[str]) -> dict[str, Unit]:
+        wanted = list(keys)
+        return {unit.key: unit for unit in self._select(f"key IN {listed(wanted, 'VARCHAR')}")} if wanted else {}
+
+    def copies_of(self, firsts: Iterable[int]) -> list[Unit]:
+        return self._select(f"copy_of IN {listed(list(firsts), 'INTEGER')}")
+
+    def column(self, name: str) -> list[Any]:
+        return self.db.column(f"SELECT {name} FROM {self.table} ORDER BY rank")
+
+    @cached_property
+    def firsts(self) -> Sequence[int]:
+        """The ranks of the units that are shown: all but later copies."""
+        if self.queue.distinct is None:
+            return range(self.queue.population)
+        return self._ranks("rank = copy_of")
+
+    def orders(self, side: int | None = None) -> list[Sequence[int]]:
+        """For each stratum, its units' `copy_of` in the order of reading. With `side`, only that arm's units."""
+        if side is None and self.queue.by is None and self.queue.distinct is None:
+            return [range(self.queue.population)]
+        of_side = "true" if side is None else f"side = {side}"
+        query = (
+            f"SELECT list(copy_of ORDER BY rank) FROM {self.table} WHERE {of_side} GROUP BY stratum ORDER BY stratum"
+        )
+        return self.db.column(query)
+
+    def _ranks(self, condition: str) -> list[int]:
+        return self.db.value(f"SELECT list(rank ORDER BY rank) FROM {self.table} WHERE {condition}") or []
+
+    def _select(self, condition: str) -> list[Unit]:
+        return list(
+            map(Unit._make, self.db.rows(f"SELECT {_COLUMNS} FROM {self.table} WHERE {condition} ORDER BY rank"))
+        )
