@@ -34,6 +34,7 @@ def test_a_test_that_stops_passing_counts_once(tmp_path):
     assert column(found, "regressions") == [0, 3, 0]
     assert column(found, "passed") == [True, False, False]
     assert column(found, "tests_run") == [3, 2, 2]
+    assert found.records[0].output == "3 of 3 tests passed."
     assert "shop.a: wrong total\nshop.b: skipped\nshop.c: did not run" in found.records[1].output
     assert found.arms["arm"].origin == {"holes": [], "chains": 1, "clean_chains": 0}
 

@@ -106,7 +106,10 @@ def _account(run: Run, broken: list[str]) -> list[str]:
         f"{name}: {failures.pop(name, 'skipped' if name in run.skipped else 'did not run')}" for name in broken
     ]
     others = [f"{name}: {account}" for name, account in failures.items()]
+    passes = sum(case.outcome == "passed" for case in run.cases)
     told = [] if run.compiled else ["The build failed to compile."]
+    if run.cases:
+        told.append(f"{passes:,} of {count(len(run.cases), 'test')} passed.")
     for noun, lines in (("regression", regressed), ("other failing test", others)):
         if lines:
             told.append("\n".join([f"{count(len(lines), noun)}:", *lines]))
