@@ -67,15 +67,15 @@ class Measure:
                 cause = f"{self.name} holds {'texts' if self.kind == 'text' else 'categories'}, which only change"
                 raise WorkbenchError(cause, place=f"--only {outcome}", remedy="Use --only changed.")
             low, high = (values[0], values[-1]) if outcome == "gained" else (values[-1], values[0])
-            return f"({measured} AND {_rises(low, high, tolerance)})"
+            return f"({measured} AND {rises(low, high, tolerance)})"
         if tolerance:
-            differ = _rises(f"least({', '.join(values)})", f"greatest({', '.join(values)})", tolerance)
+            differ = rises(f"least({', '.join(values)})", f"greatest({', '.join(values)})", tolerance)
         else:
             differ = " OR ".join(f"{values[0]} <> {value}" for value in values[1:])
         return f"({measured} AND {'NOT ' * (outcome == 'same')}({differ}))"
 
 
-def _rises(low: str, high: str, tolerance: float) -> str:
+def rises(low: str, high: str, tolerance: float) -> str:
     # The slack keeps 0.8 − 0.7, a hair over 0.1 in binary, within a tolerance of 0.1.
     return f"{high} - {low} > {tolerance * (1 + 1e-9)!r}::DOUBLE" if tolerance else f"{high} > {low}"
 

@@ -59,7 +59,7 @@ def clustered(
     return Clustered(mean, standard_error, t_test(mean, standard_error, groups - 1, alpha).interval)
 
 
-def worst_case(rows: int, a_true: int, a_unmeasured: int, b_true: int, b_unmeasured: int) -> Interval | None:
+def worst_case(rows: int, a_true: float, a_unmeasured: int, b_true: float, b_unmeasured: int) -> Interval | None:
     """The range of the change in a rate over all rows, whatever the unmeasured ones would have been.
 
     Each arm's counts are over all `rows`, not only the paired ones.

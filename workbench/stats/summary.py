@@ -1,7 +1,7 @@
 """What the tests and intervals take and give."""
 
 from collections.abc import Iterable
-from math import fsum, isnan
+from math import fsum, isfinite, isnan
 from typing import NamedTuple
 
 Interval = tuple[float, float]
@@ -37,3 +37,10 @@ class TTest(NamedTuple):
     @property
     def interval(self) -> Interval:
         return self.difference - self.half_width, self.difference + self.half_width
+
+
+def finite(number: float | None) -> float | None:
+    """A figure that overflowed is undefined. A whole one is an integer, as JSON should show it."""
+    if number is None or not isfinite(number):
+        return None
+    return int(number) if abs(number) < 2**53 and number == int(number) else number

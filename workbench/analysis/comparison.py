@@ -1,0 +1,155 @@
+"""Two arms on the same rows."""
+
+from dataclasses import dataclass
+
+from workbench.analysis.configs import Change, config_difference, difference_json
+from workbench.analysis.costs import Cost, paired_cost, paired_costs
+from workbench.analysis.crosstab import Crosstab, crosstab
+from workbench.analysis.doors import Door, Lead
+from workbench.analysis.gate import FEW_REPEATS, Gate, GatedRuns, check_held, few_repeats
+from workbench.analysis.histogram import Bin, histogram
+from workbench.analysis.holes import Hole, find_holes, worst_bounds
+from workbench.analysis.inference import Inference, infer, range_text
+from workbench.analysis.provenance import provenance_json
+from workbench.analysis.repeats import Repeats, paired_repeats
+from workbench.analysis.scope import Pair, choose_gate
+from workbench.analysis.slices import Slice, slices
+from workbench.analysis.suspicion import concentrated, constant_output, vanished_tests
+from workbench.analysis.tally import Tally, tally
+from workbench.document import Block
+from workbench.errors import Notice, count
+from workbench.model import JsonObject
+from workbench.stats.summary import Interval
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """From A to B. Only `histogram` and `slices_by` go back to the store."""
+
+    pair: Pair
+    tally: Tally
+    inference: Inference
+    means: Cost
+    config: list[Change]
+    crosstab: Crosstab
+    holes: list[Hole]
+    worst_case: Interval | None
+    repeats: Repeats | None
+    costs: list[Cost]
+    gate: Gate | None
+    slices: list[Slice] | None
+    warnings: list[Notice]
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.pair.names
+
+    @property
+    def on(self) -> str:
+        return self.pair.measure.name
+
+    def count(self, outcome: str) -> int | None:
+        """The rows that --fail-on looks at. None if the measure can't have this outcome."""
+        if outcome == "unmeasured" and self.gate and not self.gate.costs_only:
+            return self.tally.unmeasured + self.gate.a.unmeasured + self.gate.b.unmeasured
+        return self.tally.count(outcome)
+
+    def door(self, outcome: str = "changed") -> Door:
+        """`outcome` is changed, gained, lost, same, unmeasured or all."""
+        return self.pair.door(self.tally.count(outcome) or 0, outcome)
+
+    def histogram(self, bins: int = 12) -> list[Bin]:
+        return histogram(self.pair, self.tally, bins)
+
+    def slices_by(self, field: str) -> list[Slice]:
+        return slices(self.pair, field)
+
+    def to_json(self) -> JsonObject:
+        return {
+            "a": self.names[0],
+            "b": self.names[1],
+            "on": self.on,
+            **self.tally.to_json(),
+            **self.means.ratio_json(),
+            **self.inference.to_json(),
+            "worst_case": self.worst_case and list(self.worst_case),
+            "unmeasured_rows": [hole.to_json() for hole in self.holes],
+            "config_difference": difference_json(self.config),
+            "crosstab": self.crosstab.to_json(),
+            "repeats": self.repeats and self.repeats.to_json(),
+            "costs": {cost.name: cost.to_json() for cost in self.costs},
+            "gate": self.gate and self.gate.to_json(),
+            **provenance_json(self.pair.arms),
+            **({} if self.slices is None else {"slices": [each.to_json() for each in self.slices]}),
+        }
+
+    def blocks(self) -> list[Block]:
+        from workbench.analysis.comparison_text import comparison_blocks
+
+        return comparison_blocks(self)
+
+
+def compare_pair(whole: Pair) -> Comparison:
+    options = whole.options
+    for name in options.hold:
+        check_held(name, whole)
+    pair, of_costs, gate = _through_gate(whole)
+    counted = tally(pair)
+    inference, bounds = infer(pair, counted), worst_bounds(pair, counted)
+    costs = paired_costs(of_costs)
+    warnings = [
+        *_unmeasured(pair, counted, bounds),
+        *(gate.warnings() if gate else []),
+        *vanished_tests(pair, counted),
+        *constant_output(pair),
+        *concentrated(pair, counted),
+        *_few_repeats(pair, counted),
+    ]
+    return Comparison(
+        pair=pair,
+        tally=counted,
+        inference=inference,
+        means=paired_cost(pair, counted, inference),
+        config=config_difference(*(arm.config for arm in pair.arms)),
+        crosstab=crosstab(pair, counted),
+        holes=find_holes(pair, counted),
+        worst_case=bounds,
+        repeats=paired_repeats(pair),
+        costs=costs,
+        gate=gate,
+        slices=slices(pair, options.by) if options.by else None,
+        warnings=warnings,
+    )
+
+
+def _through_gate(pair: Pair) -> tuple[Pair, Pair, Gate | None]:
+    """The pair for the measure compared, the pair for the costs, and what the gate left out."""
+    if (measure := choose_gate(pair.frame.arms, pair.options.gate)) is None:
+        return pair, pair, None
+    gated, costs_only = pair.gated(measure), measure.fields == pair.measure.fields
+    left_out = pair.frame.db.value(f"SELECT count(*) {pair.rows} AND NOT coalesce({gated.within.sql}, false)")
+    gate = Gate(measure.name, GatedRuns.of(pair, 0, measure), GatedRuns.of(pair, 1, measure), left_out, costs_only)
+    return pair if costs_only else gated, gated, gate
+
+
+def _unmeasured(pair: Pair, counted: Tally, bounds: Interval | None) -> list[Notice]:
+    if not counted.rows:
+        return [Notice("no-rows", f"No row is left to compare {' and '.join(pair.names)} on.")]
+    if not counted.unmeasured:
+        return []
+    message = (
+        f"{counted.unmeasured:,} of {count(counted.rows, 'row')} could not be compared, with {pair.measure.name} "
+        f"unmeasured in {' or '.join(pair.names)}."
+    )
+    if bounds:
+        message += f" Worst case over all rows: the rate changes by {range_text(bounds, rate=True)} points."
+    return [Lead.to(pair.door(counted.unmeasured, "unmeasured"), "unmeasured", message)]
+
+
+def _few_repeats(pair: Pair, counted: Tally) -> list[Notice]:
+    """Only costs are at stake: a replay of many rows, once each, is what most comparisons are."""
+    if not (pair.options.gate or (pair.measure.numeric and not pair.measure.two_valued)):
+        return []
+    if pair.repeated:
+        return few_repeats([(arm.name, arm.repeats) for arm in pair.arms], each_row=True)
+    return few_repeats([(name, counted.paired) for name in pair.names]) if counted.paired < FEW_REPEATS else []

@@ -1,0 +1,81 @@
+"""An unpaired comparison in words and tables."""
+
+from typing import TYPE_CHECKING
+
+from workbench.analysis.comparison_text import MOST_SLICES_SHOWN, config_sentence, hole_bullets
+from workbench.analysis.costs import cost_blocks
+from workbench.analysis.inference import p_text
+from workbench.analysis.provenance import provenance_notes
+from workbench.analysis.samples import Sample
+from workbench.analysis.slices import slice_label
+from workbench.document import Block, Bullets, Grid, Heading, figure
+
+if TYPE_CHECKING:
+    from workbench.analysis.unpaired import Contrast, Unpaired
+
+
+def unpaired_blocks(report: "Unpaired") -> list[Block]:
+    contrast, means, options = report.contrast, report.contrast.means, report.lone[0].options
+    title = f"{report.names[0]} → {report.names[1]} on {report.on}, unpaired"
+    if report.measure.numeric:
+        title += f": {_level(contrast, report.a)} against {_level(contrast, report.b)}"
+    blocks: list[Block] = [
+        Heading(title),
+        f"Only rows where {options.where}." * bool(options.where),
+        report.gate.sentence() if report.gate else "",
+        config_sentence(report.config),
+        *([_arms(report)] if report.measure.numeric else _categories(report)),
+        hole_bullets(report.holes),
+        Bullets(provenance_notes([pair.arms[0] for pair in report.lone], report.measure.key)),
+    ]
+    if report.measure.numeric:
+        verdict = means.inference.sentence(report.names, means.difference, rate=means.rate, others="runs")
+        blocks.append(f"{verdict} {means.ratio_sentence(report.names)}".strip())
+    return [*blocks, *cost_blocks(report.costs, (report.a.n, report.b.n)), *_slices(report, options.by or "")]
+
+
+def _level(contrast: "Contrast", arm: Sample) -> str:
+    if arm.values.mean is None:
+        return "nothing measured"
+    if contrast.binary:
+        return f"{figure(arm.total)} of {arm.n:,}"
+    half_width = contrast.half_width(arm)
+    return figure(arm.values.mean) + (f" ± {figure(half_width)}" if half_width is not None else "")
+
+
+def _arms(report: "Unpaired") -> Grid:
+    contrast, shown = report.contrast, report.contrast.means.mean_text
+
+    def line(side: str, name: str, arm: Sample) -> list[str]:
+        interval = " to ".join(map(shown, contrast.interval_of(arm) or ())) or "—"
+        return [side, name, f"{arm.n:,}", figure(arm.total), shown(arm.values.mean), interval]
+
+    header = ["", "arm", "n", "total", "rate" if contrast.means.rate else "mean"]
+    header.append(f"95% interval ({'Wilson' if contrast.binary else 't'})")
+    return Grid(header, [line("A", report.names[0], report.a), line("B", report.names[1], report.b)])
+
+
+def _categories(report: "Unpaired") -> list[Block]:
+    lines = [[slice_label(value), f"{a:,}", f"{b:,}"] for value, (a, b) in report.categories.items()]
+    return [Grid([report.on, *report.names], lines[:MOST_SLICES_SHOWN]), _cut_note(len(lines), "values")]
+
+
+def _slices(report: "Unpaired", by: str) -> list[Block]:
+    if not report.slices:
+        return []
+    shown = report.contrast.means.mean_text
+    lines = [
+        [
+            slice_label(value),
+            *(cell for arm in (each.a, each.b) for cell in (f"{arm.n:,}", shown(arm.values.mean))),
+            p_text(p),
+        ]
+        for value, each, p in report.slices
+    ]
+    tests = sum(p is not None for _, _, p in report.slices)
+    notes = _cut_note(len(lines), "slices"), f"Each p is Holm-adjusted for {tests:,} tests." * (tests > 1)
+    return [Grid([by, "n A", "mean A", "n B", "mean B", "p"], lines[:MOST_SLICES_SHOWN]), " ".join(filter(None, notes))]
+
+
+def _cut_note(lines: int, what: str) -> str:
+    return f"These are the first {MOST_SLICES_SHOWN} of {lines:,} {what}; --json has all." * (lines > MOST_SLICES_SHOWN)
