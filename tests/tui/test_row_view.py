@@ -112,7 +112,7 @@ async def test_extras_come_on_demand():
     repeats = [result(True, talk), result(None, "second try", repeat=1, status="error")]
     async with app_on(row(reference="gold " * 400, context=context, a=repeats)).run_test(size=(90, 40)) as pilot:
         first = await screen_after(pilot)
-        assert "fire [✓] – · repeat 1 of 2" in first
+        assert "fire [✓] – · repeat 0 (1/2)" in first
         assert "▌user\n hello" in re.sub(" +\n", "\n", first)
         for key, expected in {"t": talk, "]": "second try", "r": "gold", "c": "skill text", "f": "tides"}.items():
             assert expected not in first

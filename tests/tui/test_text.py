@@ -61,7 +61,7 @@ def test_wrapping_loses_nothing_and_a_highlight_stays_on_its_characters(text, wi
 
 @pytest.mark.parametrize("unit", ["x", "some words ", "漢", "e\u0301", "\u0301", "word " * 3000 + "\n"], ids=len)
 def test_lines_of_a_huge_paragraph_are_the_same_from_either_direction(unit):
-    text = (unit * (40_000 // len(unit) + 1))[:40_000]
+    text = (unit * (60_000 // len(unit) + 1))[:60_000]
     starts = Wrapper(text, 77).starts(0, len(text))
     backwards = Wrapper(text, 77)
     assert [backwards.start(each - 1) for each in starts[:0:-1]] == starts[-2::-1]

@@ -56,6 +56,8 @@ SECTIONS: dict[str, tuple[Action, ...]] = {
         Action("search", "/", "Search the row", "search"),
         Action("next_match", "n", "Next match"),
         Action("previous_match", "N", "Previous match"),
+        Action("next_turn", "}", "Next turn of a conversation"),
+        Action("previous_turn", "{", "Previous turn"),
     ),
     "View": (
         Action("next_pane", "tab", "Next pane", "pane"),

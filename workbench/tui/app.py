@@ -1,6 +1,7 @@
 """The app: it hands keys to the screens one at a time, and turns a crash into a log file."""
 
 import asyncio
+import gc
 import sys
 import time
 from collections import deque
@@ -121,7 +122,13 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 def run_app(store: "Store", reviewer: str, *, queue: str | None = None, corpus: str | None = None) -> None:
     """Open the reader on `queue`, or else the home screen, and return when the user leaves."""
     require_terminal()
-    app = WorkbenchApp(store, reviewer, _first_screen(store, reviewer, queue, corpus), load_config())
+    # What is loaded now lives to the end. Collections that walked it would delay the start, and later a key.
+    gc.disable()
+    try:
+        app = WorkbenchApp(store, reviewer, _first_screen(store, reviewer, queue, corpus), load_config())
+    finally:
+        gc.freeze()
+        gc.enable()
     app.run(mouse=False)
     if app.crash:
         raise _explained(app.crash)

@@ -16,11 +16,14 @@ _JOINERS = dict.fromkeys((0x200D, 0xFE0F))
 
 def printable(text: str) -> str:
     """The text as it is painted: nothing in it steers the terminal, and its width is the sum of its characters'."""
-    return text if text.isascii() and text.isprintable() else one_line(text).translate(_JOINERS)
+    if text.isprintable() and "\ufe0f" not in text:
+        return text
+    return one_line(text).translate(_JOINERS)
 
 
 def width_of(line: Line) -> int:
-    return sum(cell_len(printable(text)) for text, _ in line)
+    text = text_of(line)
+    return len(text) if text.isascii() else cell_len(printable(text))
 
 
 def clip(line: Line, width: int) -> Line:

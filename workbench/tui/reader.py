@@ -14,7 +14,7 @@ from workbench.review.labels import UNSURE
 from workbench.review.session import Item, Session
 from workbench.tui import reader_status
 from workbench.tui.actions import SECTIONS, Action
-from workbench.tui.lines import Line, joined, spread, width_of
+from workbench.tui.lines import Line
 from workbench.tui.row_panels import RowLook
 from workbench.tui.row_screen import RowScreen
 from workbench.tui.screen import wrapped
@@ -57,6 +57,7 @@ class ReaderScreen(RowScreen):
         self._show(end=self.session.finished)
         if damage := self.session.store.damage():
             self.say(damage[0].message, "warning")
+        self.redraw()
 
     # Showing
 
@@ -74,7 +75,6 @@ class ReaderScreen(RowScreen):
                 self.view.show_text("This row can't be read", str(error))
             else:
                 self.view.show(self._item.row, replace(self._look, measure=self._item.measures))
-        self.redraw()
 
     def redraw(self) -> None:
         self._standing = reader_status.standing(self.session, self._item) if self._item else []
@@ -115,13 +115,7 @@ class ReaderScreen(RowScreen):
             remedy += [(self.key_of("go_on"), "key"), (" goes on with this row.", "")]
             return [remedy, *wrapped(self._unsaved, "bad", width), progress]
         question = self.session.queue.question if self._item else ""
-        message: Line = [(" ", ""), self.message, (" ", "")] if self.message else []
-        left: Line = [(" ", ""), *joined([[(question, "bold")] if question else [], self._standing])]
-        if width_of([*left, *message]) <= width:
-            return [spread(left, message, width), progress]
-        if width_of([(" ", ""), *self._standing, *message]) > width and width_of(message) > width // 2:
-            return [*self.message_lines(width), progress]
-        return [*wrapped(question, "bold", width), spread([(" ", ""), *self._standing], message, width), progress]
+        return [*reader_status.asking(question, self._standing, self.message, width), progress]
 
     def adapt(self, action: Action) -> Action | None:
         name, labels = action.name, self.session.labels

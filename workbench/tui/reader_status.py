@@ -8,10 +8,12 @@ from workbench.model import JsonObject
 from workbench.review.claims import Bounds
 from workbench.review.labels import UNSURE
 from workbench.review.session import Item, Progress, Session
-from workbench.tui.lines import Line, joined, spread, width_of
+from workbench.tui.lines import Line, Run, joined, spread, width_of
 from workbench.tui.row_panels import value_text
+from workbench.tui.screen import wrapped
 from workbench.tui.text.document import Builder, Document
 
+_ROOM_FOR_SAVED = 26
 _ORDERS = {"random": "random order", "source": "source order", "sorted": "sorted", "picked": "picked by hand"}
 _EVIDENCE = {
     "none": "No row is labelled, so nothing follows.",
@@ -43,18 +45,21 @@ def header(session: Session, width: int, *, at_end: bool) -> Line:
     # The seed decides the sides of a blind queue.
     seed = f", seed {queue.seed}" if queue.order == "random" and not queue.blind else ""
     arms = "blind" if queue.blind else " → ".join(queue.arm_names)
-    about = "" if queue.blind else queue.description
+    measure = "" if queue.blind else queue.on or ""
+    narrowed = any(queue.selection.get(key) for key in ("where", "grep", "ids"))
+    chosen = "" if queue.blind else str(queue.selection.get("only") or "all") + ", filtered" * narrowed
     name: Line = [(f" {queue.name} ", "badge"), (" ", "")]
 
     def line(*told: str) -> Line:
         return joined([(text, "dim" if number else "bold")] for number, text in enumerate(told) if text)
 
-    measure = "" if queue.blind else queue.on or ""
     for left, right in (
-        (line(arms, about), line(place, order + seed)),
-        (line(arms, measure), line(place, order + seed)),
+        (line(arms, measure, chosen), line(place, order + seed)),
+        (line(arms, chosen), line(place, order + seed)),
+        (line(arms, chosen), line(place, order)),
         (line(arms), line(place, order)),
         ([], line(place, order)),
+        ([], line(place)),
     ):
         if width_of([*name, *left, *right]) + 3 <= width:
             break
@@ -77,6 +82,24 @@ def standing(session: Session, item: Item) -> Line:
     if said.note:
         parts.append([("note: ", "dim"), (said.note, "")])
     return joined(parts)
+
+
+def asking(question: str, said: Line, message: Run | None, width: int) -> list[Line]:
+    """A rule above the footer, with the question, the row's standing and the message. What doesn't fit goes below."""
+    asked: Line = [(question, "bold")] if question else []
+    below: list[Line] = []
+    if message and width_of([message]) > width // 2:
+        below, message = wrapped(*message, width), None
+    right: Line = [(" ", ""), message, (" ", ""), ("─", "rule")] if message else []
+    left = joined([asked, said])
+    if width_of([*left, *right]) + 4 > width:
+        if width_of(asked) + _ROOM_FOR_SAVED > width:
+            left, below = said, [*wrapped(question, "bold", width), *below]
+        elif said:
+            left, below = asked, [[(" ", ""), *said], *below]
+        else:
+            right, below = [], [[(" ", ""), *right[1:2]]]
+    return [spread([("─ ", "rule"), *left, (" ", "")] if left else [], right, width, "─", "rule"), *below]
 
 
 def _range(bounds: Bounds) -> str:

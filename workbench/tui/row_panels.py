@@ -130,7 +130,14 @@ class RowPanels:
         size = _size(pane) if self.row.text else [(" · no text", "dim")]
         name = "text" if self.row.text else "row"
         return Panel(
-            "text", "text", [(0, [(name, "title")]), (2, [(" · ", "dim"), (self.row.id, "")]), (4, size)], pane
+            "text",
+            "text",
+            [
+                (0, [(name, "title")]),
+                (2, [(" · " + "id " * self.row.id.isdigit(), "dim"), (self.row.id, "")]),
+                (4, size),
+            ],
+            pane,
         )
 
     def _match_roles(self, by: list[int]) -> str:
@@ -216,7 +223,9 @@ class RowPanels:
         elif result and result.status != OK:
             parts.append((0, [(f"  unmeasured ({result.status})", "warning")]))
         if len(results) > 1:
-            parts.append((3, [(f" · repeat {self.repeat + 1} of {len(self.repeats)}", "dim")]))
+            parts.append(
+                (3, [(f" · repeat {self.repeats[self.repeat]} ({self.repeat + 1}/{len(self.repeats)})", "dim")])
+            )
         return parts
 
     def _values(self, measure: str, results: list[Result], result: Result | None) -> Document:

@@ -32,6 +32,8 @@ class RowScreen(ActionScreen):
                 return replace(action, hint=action.name)
             case "next_repeat" if view.has("repeats"):
                 return replace(action, hint="repeat")
+            case "next_turn" if any(panel.pane.document.form == "turns" for panel in view.panels):
+                return replace(action, hint="turn")
             case "raw" if view.raw:
                 return replace(action, hint="laid out")
             case "zoom" if view.zoomed:
@@ -81,6 +83,12 @@ class RowScreen(ActionScreen):
     def action_previous_match(self) -> None:
         if not self.view.step_match(-1):
             self._say_no_match()
+
+    def action_next_turn(self) -> None:
+        self.view.step_turn(1)
+
+    def action_previous_turn(self) -> None:
+        self.view.step_turn(-1)
 
     def action_next_pane(self) -> None:
         self.view.step_focus(1)

@@ -174,6 +174,14 @@ class RowView(LineWidget):
             self._focus = panel.key
             return
 
+    def step_turn(self, direction: int) -> None:
+        panel = next((panel for panel in self._from_focus(1) if panel.pane.document.form == "turns"), None)
+        if panel is None:
+            raise WorkbenchError("No pane shows a conversation.")
+        self._focus = panel.key
+        if panel in self._on_screen:
+            panel.pane.step_turn(direction)
+
     def search(self, pattern: re.Pattern[str] | None) -> bool:
         self.pattern = pattern
         self._gather()
@@ -198,6 +206,8 @@ class RowView(LineWidget):
             return []
         upper, arms = self._groups
         bands = tiling.banded(upper, width, _NARROWEST_TEXT) + tiling.banded(arms, width, _NARROWEST_ARM)
+        if len(upper) == len(arms) == 1 and arms[0].is_output:
+            bands = tiling.banded(self.panels, width, _NARROWEST_TEXT)
         arranged = tiling.arrange(
             [[self.focused_panel]] if self.zoomed else bands, self.focused_panel.key, width, height
         )

@@ -23,7 +23,8 @@ _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _SEQUENCE = re.compile(r"(\x1b\[\[[A-E]|\x1b\[[0-?]*[ -/]*[@-~])")
 _UNFINISHED = re.compile(r"\x1b(\[[0-?]*[ -/]*)?\Z")
 # Focus reports and the extended keyboard stay on after a dropped connection, and garble the user's own shell.
-_UNWANTED_MODES = re.compile(r"\x1b\[(\?1004[hl]|>\d+u|<u)")
+# The pointer's shape is of no use without a mouse, and older terminals print it.
+_UNWANTED_MODES = re.compile(r"\x1b(\[(\?1004[hl]|>\d+u|<u)|\]22;[\w-]*\a)")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _ASCII_SIGNS = {
     sign: plain

@@ -79,6 +79,8 @@ def _title(panel: Panel, width: int, focused: bool, note: str) -> Line:
     parts = list(panel.title)
     if summary := panel.pane.match_summary():
         parts.append((3, [(" · ", "dim"), (summary, "")]))
+    if label := panel.pane.match_label:
+        parts.append((5, [(f" {label}", "")]))
     title = _shortened(parts, width - width_of(right) - 4)
     return spread([(rule, roles), (" ", ""), *title, (" ", "")], right, width, rule, roles)
 

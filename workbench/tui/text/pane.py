@@ -159,6 +159,13 @@ class Pane:
     def scroll_to_edge(self, *, end: bool) -> None:
         self._top, self._anchor = None, len(self.document.text) if end else 0
 
+    def step_turn(self, direction: int) -> bool:
+        """Bring the next turn of a conversation to the top, or the previous. False if it could not move."""
+        before = self.top
+        starts = [mark.start for mark in self.document.styles[::direction] if mark.roles.startswith("speaker.")]
+        self._top = self._clamped(next((start for start in starts if (start - before) * direction > 0), before))
+        return self._top != before
+
     # Matches
 
     def _stops(self) -> list[Mark]:
@@ -197,7 +204,7 @@ class Pane:
         return any(hits.too_slow for hits in self._hits.values())
 
     def match_summary(self) -> str:
-        """Such as 'match 1/2 at 12,706–12,718 pushback'. Offsets are those of the stored text."""
+        """Such as 'match 1/2 at 12,706–12,718'. Offsets are those of the stored text."""
         if self.too_slow:
             return "pattern too slow: stopped"
         stops = self._stops()
@@ -210,8 +217,12 @@ class Pane:
             return f"{total} {noun if len(stops) == 1 else nouns}"
         told = f"{noun} {stops.index(self.current) + 1:,}/{total}" if counted else f"one of {total} matches"
         if match := self._spans.get(self.current):
-            return f"{told} at {match.start:,}–{match.end:,}" + (f" {match.label}" if match.label else "")
+            return f"{told} at {match.start:,}–{match.end:,}"
         return f"{told} at {self.current.start:,}–{self.current.end:,}" if self.document.form == "raw" else told
+
+    @property
+    def match_label(self) -> str | None:
+        return self._spans[self.current].label if self.current and self.current in self._spans else None
 
     # Painting
 

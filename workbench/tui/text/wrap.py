@@ -15,7 +15,9 @@ from workbench.tui.text.document import Mark
 from workbench.visible import visible
 
 TAB = 4
-# A paragraph that fills a whole block is broken at the block's end, so no line depends on text further back.
+# In a huge text, a paragraph that fills a whole block is broken at the block's end, so that no line depends on
+# anything further back.
+_HUGE = 50_000
 _BLOCK = 8192
 _MOST_REMEMBERED = 20_000
 
@@ -53,7 +55,7 @@ class Wrapper:
         offset = max(0, min(offset, len(self.text) - 1))
         block = offset // _BLOCK
         breaks = [at for each in (block - 1, block, block + 1) if (at := self._forced_break(each)) <= offset]
-        start = max([self.text.rfind("\n", max(0, offset - 3 * _BLOCK), offset) + 1, *breaks])
+        start = max([self.text.rfind("\n", max(0, offset - _HUGE), offset) + 1, *breaks])
         while start < (end := self.end(start)) <= offset:
             start = end
         return start
@@ -102,7 +104,11 @@ class Wrapper:
     def _forced_break(self, block: int) -> int:
         """The break at the start of a block, or 0 if there is none."""
         edge = block * _BLOCK
-        if block < 1 or edge >= len(self.text) or self.text.find("\n", edge - _BLOCK, edge + 1) >= 0:
+        if (
+            len(self.text) <= _HUGE
+            or not 0 < edge < len(self.text)
+            or self.text.find("\n", edge - _BLOCK, edge + 1) >= 0
+        ):
             return 0
         return self.text.rfind(" ", edge - 64, edge) + 1 or edge
 
