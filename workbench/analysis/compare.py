@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from workbench.analysis.audit import findings_for
 from workbench.analysis.comparison import Comparison, compare_pair
 from workbench.analysis.measure import choose_measure
 from workbench.analysis.provenance import rejected_records
@@ -36,6 +37,7 @@ def compare(store: Store, names: Sequence[str], options: CompareOptions | None =
     arms = store.catalogue().find_arms(names, options.corpus, across=options.unpaired)
     steps: list[Comparison] | list[Unpaired]
     steps, notices = _unpaired(store, arms, options) if options.unpaired else _paired(store, arms, options)
+    notices += findings_for(store, arms)
     own = [notice for step in steps for notice in step.warnings]
     warnings = list(dict.fromkeys([*own, *notices, *_differing_verdicts(arms, options), *rejected_records(arms)]))
     return replace(steps[0], warnings=warnings) if len(steps) == 1 else Steps(steps, warnings)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from workbench import __version__
-from workbench.cli import browsing, comparing, demo, importing, reporting, reviewing, running
+from workbench.cli import auditing, browsing, comparing, demo, expecting, importing, reporting, reviewing, running, sql
 from workbench.cli.options import InCorpus, Reviewer, StoreDir, open_store
 from workbench.cli.output import prepare_streams, tell
 from workbench.errors import WorkbenchError
@@ -29,6 +29,11 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "export": reporting.export,
     "verify": reporting.verify,
     "run": running.run,
+    "ship": auditing.ship,
+    "audit": auditing.audit,
+    "expect": expecting.expect,
+    "check": expecting.check,
+    "sql": sql.sql,
 }
 
 

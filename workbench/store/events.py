@@ -105,6 +105,34 @@ class Shipped(Event, tag="ship"):
     config: JsonObject
 
 
+class Accepted(Event, tag="accept"):
+    corpus: str
+    """A lineage."""
+    code: str
+    findings: list[str]
+    """The key of each finding as it then stood."""
+    because: str
+
+
+class Expected(Event, tag="expect"):
+    """The latest of a name replaces the earlier ones."""
+
+    name: str
+    conditions: list[tuple[str, str, float]]
+    arm: str
+    against: str | None
+    queue: str | None
+    on: str | None
+    corpus: str | None
+    because: str | None
+    lineages: dict[str, str]
+    """By `arm`, `against`, `corpus` and `queue`, those that already existed, so that a rename is followed."""
+    pinned: bool
+    """Whether the results were already there."""
+    known: list[str]
+    """The start of the digest of every arm then in the store. None of them can be predicted under another name."""
+
+
 class Reading(Event):
     queue: str
     reviewer: str
@@ -139,5 +167,5 @@ class Redone(Reading, tag="redo"):
     target: str
 
 
-DecisionEvent = QueueMade | QueueGrown | LabelAdded | Renamed | Removed | Shipped
+DecisionEvent = QueueMade | QueueGrown | LabelAdded | Renamed | Removed | Shipped | Accepted | Expected
 ReadingEvent = Shown | Marked | Noted | Undone | Redone
