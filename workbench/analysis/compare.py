@@ -39,7 +39,8 @@ def compare(store: Store, names: Sequence[str], options: CompareOptions | None =
     steps, notices = _unpaired(store, arms, options) if options.unpaired else _paired(store, arms, options)
     notices += findings_for(store, arms)
     own = [notice for step in steps for notice in step.warnings]
-    warnings = list(dict.fromkeys([*own, *notices, *_differing_verdicts(arms, options), *rejected_records(arms)]))
+    notices += [*_differing_verdicts(arms, options), *rejected_records(arms), *findings_for(store, arms)]
+    warnings = list(dict.fromkeys([*own, *notices]))
     return replace(steps[0], warnings=warnings) if len(steps) == 1 else Steps(steps, warnings)
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -25,13 +25,9 @@ from workbench.cli.options import (
 )
 from workbench.cli.output import emit, warn, width_of
 from workbench.document import Block, Grid, shown_value
-from workbench.errors import WorkbenchError, count, some
+from workbench.errors import count
 from workbench.model import OK, Result, Row, Text
 from workbench.visible import one_line, visible
-
-if TYPE_CHECKING:
-    from workbench.store.frame import Frame
-    from workbench.store.store import Store
 
 _WIDEST_VALUE = 24
 
@@ -108,10 +104,10 @@ def show(
       workbench show t17:42 C1 C4
     """
     from workbench.store.frame import Frame
-    from workbench.store.rows import position_of, read_row, row_json
+    from workbench.store.rows import frame_with, position_of, read_row, row_json
 
     opened = open_store(store)
-    frame = Frame.of(opened, arms, corpus) if arms else _frame_with(opened, row_id, corpus)
+    frame = Frame.of(opened, arms, corpus) if arms else frame_with(opened, row_id, corpus)
     row = read_row(frame, position_of(frame, row_id))
     if as_json:
         emit(lambda: row_json(row) | {"context": row.context}, list, store=opened, as_json=True)
@@ -122,23 +118,6 @@ def show(
 
 def _fitted(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
-
-
-def _frame_with(store: "Store", row_id: str, corpus: str | None) -> "Frame":
-    """The corpus that has this row, with all its arms."""
-    from workbench.store.database import literal
-    from workbench.store.frame import Frame
-
-    catalogue = store.catalogue()
-    corpora = [catalogue.corpus(corpus)] if corpus else catalogue.corpora
-    if not corpora:
-        raise WorkbenchError("the store is empty", place=str(store.root), remedy="Run `workbench import FILE` first.")
-    holders = [each for each in corpora if store.db.rows(f"FROM {store.table(each)} WHERE id = {literal(row_id)}")]
-    if len(holders) > 1:
-        cause = f"several corpora have a row {row_id!r}: {some(each.name for each in holders)}"
-        raise WorkbenchError(cause, remedy="Name an arm, or give --corpus NAME.", code="ambiguous")
-    chosen = (holders or corpora)[-1]
-    return Frame(store, chosen, catalogue.arms_of(chosen))
 
 
 def _row_lines(row: Row) -> Iterator[str]:

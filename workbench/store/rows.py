@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.errors import unknown_name
+from workbench.errors import WorkbenchError, some, unknown_name
 from workbench.model import OK, JsonObject, Result, Row, Span, Text
 from workbench.store.database import listed, literal
 from workbench.store.frame import Frame
 from workbench.store.manifest import Field, Layout
+from workbench.store.store import Store
 from workbench.store.texts import TextRef, as_ref, ref_sql
 
 _FEW = 64
@@ -40,6 +41,20 @@ class Entry:
     context: TextRef | None
     extras: TextRef | None
     arms: list[list[ResultEntry]]
+
+
+def frame_with(store: Store, row_id: str, corpus: str | None) -> Frame:
+    """The corpus that has this row, with all its arms."""
+    catalogue = store.catalogue()
+    corpora = [catalogue.corpus(corpus)] if corpus else catalogue.corpora
+    if not corpora:
+        raise WorkbenchError("the store is empty", place=str(store.root), remedy="Run `workbench import FILE` first.")
+    holders = [each for each in corpora if store.db.rows(f"FROM {store.table(each)} WHERE id = {literal(row_id)}")]
+    if len(holders) > 1:
+        cause = f"several corpora have a row {row_id!r}: {some(each.name for each in holders)}"
+        raise WorkbenchError(cause, remedy="Name an arm, or give --corpus NAME.", code="ambiguous")
+    chosen = (holders or corpora)[-1]
+    return Frame(store, chosen, catalogue.arms_of(chosen))
 
 
 def position_of(frame: Frame, row_id: str) -> int:
