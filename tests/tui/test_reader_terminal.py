@@ -91,7 +91,7 @@ def test_it_ends_when_the_terminal_goes_away(tmp_path, how):
         if how == "signalled":
             os.kill(terminal.child.pid, signal.SIGHUP)
         status = terminal.wait_for_exit() if how == "signalled" else terminal.hang_up()
-    assert status in (0, 128 + signal.SIGHUP, -signal.SIGHUP)
+    assert status in (128 + signal.SIGHUP, -signal.SIGHUP)
     assert labels(tmp_path) == [("r0", "a-right")]
 
 
@@ -146,7 +146,7 @@ def test_a_plain_terminal_gets_ascii_without_colour_and_can_be_resized(tmp_path)
         terminal.wait_for(lambda text: re.search(r"caf\? .* last", text))
     assert terminal.output.isascii()
     codes = {code for sequence in re.findall(rb"\x1b\[([\d;]*)m", terminal.output) for code in sequence.split(b";")}
-    assert codes <= {b"0", b"1", b"2", b"4", b"7", b"39", b"49"}
+    assert codes <= {b"0", b"1", b"2", b"4", b"7", b"22", b"39", b"49"}
 
 
 def test_copy_and_pager_get_the_whole_text(tmp_path):

@@ -19,7 +19,7 @@ from workbench.config import UserConfig, config_path, load_config
 from workbench.errors import WorkbenchError, unknown_name
 from workbench.tui.actions import Keymap
 from workbench.tui.screen import ActionScreen
-from workbench.tui.terminal import TerminalDriver, require_terminal
+from workbench.tui.terminal import TerminalDriver, require_terminal, terminal_encoding
 from workbench.tui.theme import DEFAULT_THEME
 
 if TYPE_CHECKING:
@@ -62,6 +62,8 @@ class WorkbenchApp(App[None], inherit_bindings=False):
 
     async def on_ready(self) -> None:
         self._accepting_keys = True
+        if not self.is_headless and terminal_encoding() != "utf-8" and isinstance(self.screen, ActionScreen):
+            self.screen.say("not UTF-8: ? marks what can't be shown", "warning")
         await self.painted()
         await self._take_typed()
 
@@ -79,10 +81,10 @@ class WorkbenchApp(App[None], inherit_bindings=False):
             event, screen = self._typed.popleft(), self.screen
             if event.time < self._stale_before:
                 continue
-            if isinstance(screen, ActionScreen) and await screen.take(event):
-                await self.painted()
-            else:
+            if not (isinstance(screen, ActionScreen) and await screen.take(event)):
                 await super().on_event(event)
+            elif not (screen.prompt and screen is self.screen):
+                await self.painted()
 
     @property
     def _leaving(self) -> bool:
@@ -132,6 +134,8 @@ def run_app(store: "Store", reviewer: str, *, queue: str | None = None, corpus: 
     app.run(mouse=False)
     if app.crash:
         raise _explained(app.crash)
+    if app.return_code:
+        sys.exit(app.return_code)
 
 
 def _first_screen(store: "Store", reviewer: str, queue: str | None, corpus: str | None) -> Callable[[], Screen[Any]]:

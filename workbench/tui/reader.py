@@ -114,8 +114,13 @@ class ReaderScreen(RowScreen):
             remedy: Line = [(" NOT SAVED ", "alarm"), (" Keys typed since were dropped. ", "")]
             remedy += [(self.key_of("go_on"), "key"), (" goes on with this row.", "")]
             return [remedy, *wrapped(self._unsaved, "bad", width), progress]
-        question = self.session.queue.question if self._item else ""
-        return [*reader_status.asking(question, self._standing, self.message, width), progress]
+        return [*self._asking(self._standing, width), progress]
+
+    def above_prompt(self, width: int) -> list[Line]:
+        return self._asking([], width)
+
+    def _asking(self, standing: Line, width: int) -> list[Line]:
+        return reader_status.asking(self.session.queue.question if self._item else "", standing, self.message, width)
 
     def adapt(self, action: Action) -> Action | None:
         name, labels = action.name, self.session.labels

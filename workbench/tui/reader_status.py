@@ -44,7 +44,7 @@ def header(session: Session, width: int, *, at_end: bool) -> Line:
     order = _ORDERS[queue.order] + (f", draw {session.draw}" if session.draw > 1 else "")
     # The seed decides the sides of a blind queue.
     seed = f", seed {queue.seed}" if queue.order == "random" and not queue.blind else ""
-    arms = "blind" if queue.blind else " → ".join(queue.arm_names)
+    arms = "arms hidden" if queue.blind else " → ".join(queue.arm_names)
     measure = "" if queue.blind else queue.on or ""
     narrowed = any(queue.selection.get(key) for key in ("where", "grep", "ids"))
     chosen = "" if queue.blind else str(queue.selection.get("only") or "all") + ", filtered" * narrowed

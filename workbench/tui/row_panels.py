@@ -191,7 +191,8 @@ class RowPanels:
     def _arm(self, index: int, name: str, results: list[Result]) -> Panel:
         roles, result = arm_role(index), self._result(results)
         measure = self.look.measure_of(name)
-        title: list[tuple[int, Line]] = [(0, [(f"{self.letter(index)} ", roles)])] if self.letter(index) else []
+        letter = "" if name in ("left", "right") and self.look.blind else self.letter(index)
+        title: list[tuple[int, Line]] = [(0, [(f"{letter} ", roles)])] if letter else []
         title += [(1, [(name, roles)]), *self._verdict(measure, results, result)]
         if note := self.look.arm_notes.get(name):
             title.append((5, [(f"  ({note})", "dim")]))
@@ -233,7 +234,7 @@ class RowPanels:
         builder = Builder()
         if result is None:
             return builder.add(f"This arm has no result for this {'repeat' if results else 'row'}.", "dim").build()
-        in_title = len(_value(result, measure)[0]) <= _LONGEST_TITLE_VALUE
+        in_title = result.values.get(measure) is None or len(_value(result, measure)[0]) <= _LONGEST_TITLE_VALUE
         _describe(builder, result, but=measure if in_title else "")
         return builder.build()
 

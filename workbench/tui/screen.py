@@ -68,6 +68,10 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         """The footer's upper lines. By default the message, if there is one."""
         return self.message_lines(width)
 
+    def above_prompt(self, width: int) -> list[Line]:
+        """What takes the place of `status` while there is a prompt."""
+        return self.message_lines(width) if self.message else []
+
     def adapt(self, action: Action) -> Action | None:
         """The action as it stands now: reworded, or None to leave it out of the footer, help and palette."""
         return action
@@ -180,7 +184,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
                 ("Esc", "key"),
                 (" cancel", ""),
             ]
-            return [*(self.message_lines(width) if self.message else []), self.prompt.line(width), hint]
+            return [*self.above_prompt(width), self.prompt.line(width), hint]
         return [*self.status(width), *self._hint_lines(width)]
 
     def _hint_lines(self, width: int) -> list[Line]:

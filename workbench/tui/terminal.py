@@ -18,6 +18,7 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
 from workbench.errors import WorkbenchError
+from workbench.tui.compact import compacted
 
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _SEQUENCE = re.compile(r"(\x1b\[\[[A-E]|\x1b\[[0-?]*[ -/]*[@-~])")
@@ -157,7 +158,7 @@ class TerminalDriver(LinuxDriver):
         deadline.daemon = True
         deadline.start()
         if not self._loop.is_closed():
-            self._loop.call_soon_threadsafe(self._app.exit)
+            self._loop.call_soon_threadsafe(self._app.exit, None, 128 + number)
 
     def write(self, data: str) -> None:
         if not _UNWANTED_MODES.fullmatch(data):
@@ -197,7 +198,7 @@ class _Output:
             self.flush()
 
     def flush(self) -> None:
-        text = "".join(self._pending)
+        text = compacted("".join(self._pending))
         self._pending.clear()
         data = (text if self._encoding == "utf-8" else narrowed(text, self._encoding)).encode(self._encoding, "replace")
         try:
