@@ -144,7 +144,7 @@ def _add_field(
     typed = type_field(db, source, staged_column(owner, name), name, facts, is_verdict=is_verdict)
     if typed.remark and typed.remark.code == "ambiguous-number" and is_verdict:
         raise WorkbenchError(typed.remark.message.replace("was kept as text", "can't be read"), place=feed.place)
-    if typed.remark:
+    if typed.remark and (owner == "arm" or typed.remark.code == "retyped"):
         feed.notices.append(Notice(typed.remark.code, f"{feed.place}: {typed.remark.message}"))
     column, has_holes = f"{'g' if owner == 'row' else 'f'}{len(to)}", typed.hole is not None and owner == "arm"
     standing = name in feed.info.standing

@@ -25,6 +25,8 @@ _EXPONENT = r"(e[+-]?\d{1,2}|e-\d{3})?"
 _PLAIN = rf"({_INTEGER}(\.\d*)?|[+-]?\.\d+){_EXPONENT}"
 _DECIMAL_COMMA = rf"({_INTEGER}|[+-]?[1-9]\d{{0,2}}([. ]\d{{3}})+)(,\d+)?{_EXPONENT}"
 _GROUPED = rf"({_INTEGER}|[+-]?[1-9]\d{{0,2}}([, ]\d{{3}})+)(\.\d+)?{_EXPONENT}"
+_QUANTITY = rf"[$€£¥]? ?({_PLAIN}|{_GROUPED})( ?[%$€£]| ?[mµn]?s| [a-z/]{{1,7}})?"
+_PATTERNS = (_PLAIN, _INTEGER, _DECIMAL_COMMA, _GROUPED, _QUANTITY)
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,12 @@ class _Census(NamedTuple):
     integers: int
     decimal_commas: int
     grouped: int
+    quantities: int
     odd_one: str | None
 
 
 def word_sql(sql: str) -> str:
-    return f"lower(trim(translate({sql}::VARCHAR, '−\u00a0\u202f\t\r', '-    ')))"
+    return f"lower(trim(translate({sql}::VARCHAR, '−\u00a0\u202f\t\r０１２３４５６７８９．', '-    0123456789.')))"
 
 
 def canonical_sql(sql: str) -> str:
@@ -74,7 +77,8 @@ def type_field(db: Database, source: str, column: str, name: str, staged: Staged
     if types <= {"int", "float"}:
         return _converted("number", "DOUBLE" if "float" in types else "BIGINT", column, column, nan)
     if "other" in types or (types == {"str"} and not is_verdict):
-        return _converted("category", "VARCHAR", column, column, nan)
+        remark = None if "other" in types else _numbers_as_text(name, _take_census(db, source, column))
+        return _converted("category", "VARCHAR", column, column, nan, remark)
     return _type_by_content(db, source, column, name, staged)
 
 
@@ -112,7 +116,7 @@ def _type_by_content(db: Database, source: str, column: str, name: str, staged: 
         return number(f"translate({word}, ',. ', '.')", "DOUBLE", notice or remark("numbers"))
     if groups_fit and not commas_fit:
         return number(f"translate({word}, ', ', '')", "DOUBLE", remark("numbers"))
-    doubt = None
+    doubt = _numbers_as_text(name, seen)
     if commas_fit:
         cause = f"{seen.odd_one!r} could have a decimal comma or a mark for thousands"
         doubt = Notice("ambiguous-number", f"{name} was kept as text: {cause}. Write it with a decimal point.")
@@ -126,12 +130,22 @@ def _type_by_content(db: Database, source: str, column: str, name: str, staged: 
     return _converted("category", "VARCHAR", column, trimmed, no_category, doubt)
 
 
+def _numbers_as_text(name: str, seen: _Census) -> Notice | None:
+    if not seen.values or seen.quantities < seen.values:
+        return None
+    return Notice(
+        "numbers-as-text",
+        f"{name} holds numbers written as strings or with units, and was kept as categories. "
+        "To measure it, write plain numbers, or work one out with --measure.",
+    )
+
+
 def _take_census(db: Database, source: str, column: str) -> _Census:
     def matches(pattern: str) -> str:
         return f"regexp_full_match(word, '{pattern}')"
 
     is_value, is_truth = f"word NOT IN {_NO_NUMBER}", f"(word IN {_TRUE} OR word IN {_FALSE})"
-    tests = [f"NOT {is_value}", is_value, is_truth, *map(matches, (_PLAIN, _INTEGER, _DECIMAL_COMMA, _GROUPED))]
+    tests = [f"NOT {is_value}", is_value, is_truth, *map(matches, _PATTERNS)]
     counts = ", ".join(f"coalesce(sum(times) FILTER ({test}), 0)" for test in tests)
     odd_one = f"min(cell) FILTER ({is_value} AND NOT {is_truth} AND NOT {matches(_PLAIN)})"
     cells = f"SELECT {column} AS cell, {word_sql(column)} AS word, count(*) AS times FROM {source} GROUP BY {column}"

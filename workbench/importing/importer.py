@@ -14,8 +14,9 @@ from workbench.importing.options import ImportOptions
 from workbench.importing.reading import Progress, ReadSource, SourceReader
 from workbench.model import JsonObject
 from workbench.readers.sources import ArmInfo, ReadOptions, Source
-from workbench.store.database import INDEX, Database
+from workbench.store.database import Database
 from workbench.store.files import sha256_of
+from workbench.store.layout import INDEX
 from workbench.store.manifest import Arm, Corpus, Manifest
 from workbench.store.publishing import import_lock, publish, scratch_folder
 from workbench.store.store import Store

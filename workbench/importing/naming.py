@@ -18,6 +18,8 @@ Member = tuple[ReadSource, str]
 def stem(path: Path) -> str:
     if str(path) == "-":
         return "stdin"
+    if path.is_fifo():
+        return f"stream-{path.name}" if path.name.isdigit() else path.stem
     if path.is_dir():
         return path.resolve().name
     return (path.with_suffix("") if path.suffix.lower() in (".gz", ".zst", ".zstd") else path).stem
