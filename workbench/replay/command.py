@@ -2,6 +2,7 @@
 
 import json
 import math
+from codecs import BOM_UTF8
 from collections import deque
 from contextlib import closing, suppress
 
@@ -70,7 +71,7 @@ def _run_batch(work: Work, batch: dict[str, Task]) -> tuple[list[Task], Fault | 
             answers = []
             for line in lines:
                 if task := batch.pop(_id_in(line), None):  # type: ignore[arg-type]  # None is in no batch.
-                    answers.append((task, line.strip()))
+                    answers.append((task, line.removeprefix(BOM_UTF8).strip()))
                 else:
                     prints.append(line)
             if answers:
@@ -87,12 +88,13 @@ def _run_whole(work: Work, task: Task) -> Fault | None:
         deadline, output = deadline_in(work.ablation.timeout), []
         while not is_past(deadline) and (lines := process.take(deadline)):
             output += lines
-        # A test runner exits with an error when its totals hold failures, and those are a result.
-        if process.ended and (process.exit_code() or 0) >= 0:
-            for text in (b"\n".join(output), *reversed(output)):
-                if isinstance(totals := _parsed(text), dict):
-                    work.answer([(task, json.dumps(totals).encode())])
-                    return None
+        code = process.exit_code() if process.ended else None
+        whole = b"\n".join(output).strip()
+        totals = _parsed(whole) or _parsed(whole.rpartition(b"\n")[2])
+        # A test runner exits with 1 when its totals hold failures, and those are a result.
+        if code in (0, 1) and isinstance(totals, dict):
+            work.answer([(task, json.dumps(totals).encode())])
+            return None
         return _fault(work, process, output[-_PRINTS_KEPT:])
 
 
@@ -116,7 +118,7 @@ def _fault(work: Work, process: Process, prints: list[bytes]) -> Fault:
         said = f"The last {count(len(prints), 'line')} of its output, which held no answer:\n{lines}\n\n{said}"
     if ending is None:
         return Fault.timed_out(work.ablation.timeout, said)
-    fault = Fault("error", f"{ending} and gave no answer", said)
+    fault = Fault("error", f"{ending} with no answer", said)
     if process.exit_code() in _NOT_RUNNABLE and not work.answered:
         raise _broken(work, "it could not run a program", fault)
     return fault

@@ -11,6 +11,7 @@ from workbench.errors import Notice, count
 from workbench.model import JsonObject
 from workbench.readers.secrets import redact
 from workbench.replay.ablation import Ablation, Flag, same_value
+from workbench.stats.summary import finite
 from workbench.store.manifest import VERDICT, Arm
 
 
@@ -24,8 +25,9 @@ class ArmRun:
 
     @property
     def measured(self) -> int:
-        verdict = self.arm.measure(VERDICT)
-        return verdict.measured if verdict else 0 if self.arm.verdict else self.arm.sound_outputs
+        """The rows that have a verdict or, where the arm has no verdict, a value."""
+        fields = (self.arm.measure(name) for name in ([VERDICT] if self.arm.verdict else self.arm.measure_names))
+        return max((each.measured_rows for each in fields if each), default=0)
 
     def to_json(self) -> JsonObject:
         arm = self.arm
@@ -35,16 +37,17 @@ class ArmRun:
             "resumed": self.resumed,
             "config": arm.config,
             "origin": arm.origin,
-            "outputs": arm.outputs,
-            "unmeasured": arm.outputs - self.measured,
-            "totals": {each.name: each.total for each in arm.fields if each.numeric},
+            "measured": self.measured,
+            "unmeasured": arm.rows - self.measured,
+            "totals": {each.name: finite(each.total) for each in arm.fields if each.numeric},
         }
 
     def line(self) -> list[str]:
         arm, verdict = self.arm, self.arm.measure(VERDICT)
-        remark = f"resumed after {self.resumed:,}" if self.resumed else "" if self.ran else "unchanged"
-        figures = [verdict.total if verdict else None, self.measured, arm.outputs - self.measured]
-        return [arm.name, arm.verdict or "—", *map(figure, figures), remark]
+        remarks = [f"{arm.sound_outputs:,} runs"] * (arm.repeats > 1) + ["unchanged"] * (not self.ran)
+        remarks += [f"resumed after {self.resumed:,}"] * bool(self.resumed)
+        figures = [finite(verdict.total) if verdict else None, self.measured, arm.rows - self.measured]
+        return [arm.name, arm.verdict or "—", *map(figure, figures), ", ".join(remarks)]
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,11 @@ class RunReport:
 
     def blocks(self) -> list[Block]:
         ran, corpus = sum(each.ran for each in self.arms), f"corpus {self.corpus} ({count(self.rows, 'row')})"
-        headline = f"Ran {count(ran, 'arm')} over {corpus}." if ran else f"Nothing to run: {corpus} is up to date."
+        headline = (
+            f"Ran {count(ran, 'arm')} over {corpus}."
+            if ran
+            else f"Nothing to run: every arm over {corpus} is up to date."
+        )
         grid = Grid(["arm", "verdict", "total", "measured", "unmeasured", ""], [each.line() for each in self.arms])
         return [headline, grid, self._next_step()]
 

@@ -16,7 +16,6 @@ from workbench.store.rows import Entry, read_entries
 from workbench.store.store import Store
 from workbench.store.texts import TextRef
 
-ROW_KEYS = ("id", "text", "group", "reference", "fields", "context")
 _AT_A_TIME = 5000
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 

@@ -18,6 +18,7 @@ from workbench.replay.report import ArmRun, RunReport
 from workbench.replay.results import Replayed
 from workbench.replay.rows import corpus_source, open_rows
 from workbench.replay.work import Work
+from workbench.stats.summary import finite
 from workbench.store.manifest import Arm
 from workbench.store.runs import run_log
 from workbench.store.store import Store
@@ -48,7 +49,7 @@ class Run:
             check_function(ablation, next(iter(arms.values())))
         self.rows, notices = open_rows(store, source, corpus_name)
         self.home = self.rows.corpus.name + "-totals" * ablation.code.totals
-        self.report = RunReport(self.home, 1 if ablation.code.totals else self.rows.corpus.rows, [], notices)
+        self.report = RunReport(self.home, 1 if ablation.code.totals else len(self.rows.positions), [], notices)
         for name, old in self._stored().items():
             if name in arms and not replace and not self._is_own(old) and self._moved(old):
                 raise WorkbenchError(
@@ -60,7 +61,7 @@ class Run:
 
     def replay(self, jobs: int | None = None, progress: Progress = lambda *_: None) -> RunReport:
         for name, config in self.arms.items():
-            with run_log(self.store, self.ablation.path, name) as log:
+            with run_log(self.store, self.home, name) as log:
                 old = self._stored().get(name)
                 moved = self._moved(old) if old else []
                 if old and not moved and not self.replace:
@@ -144,6 +145,6 @@ def _replaced(old: Arm, new: Arm, moved: list[str]) -> Notice:
     else:
         why = f"What changed: {some(moved)}." if moved else "Nothing that is tracked changed, yet its results did."
     before, after = old.measure("verdict"), new.measure("verdict")
-    if before and after and before.name == after.name and before.total is not None and after.total is not None:
-        why += f" {after.name}: {figure(before.total)} before, {figure(after.total)} now."
+    if before and after and before.name == after.name and before.numeric and after.numeric:
+        why += f" {after.name}: {figure(finite(before.total))} before, {figure(finite(after.total))} now."
     return Notice("arm-replaced", f"{new.name} has a new version; its queues keep the old one. {why}")

@@ -14,14 +14,14 @@ from workbench.model import Json, JsonObject
 from workbench.readers.streams import parse_json
 from workbench.replay.ablation import Ablation
 from workbench.replay.origin import EDITED, Digests, Sources
-from workbench.replay.rows import ROW_KEYS, Rows
+from workbench.replay.rows import Rows
 from workbench.store.rows import Entry
 from workbench.store.runs import RunLog
 
 MOST_ATTEMPTS = 3
 ALL_ROWS = "totals"
 """The id of the one result of a command that gives only totals."""
-_ECHOES = frozenset(ROW_KEYS)
+_ECHOES = frozenset({"text", "group", "reference", "fields", "context"})
 
 
 @dataclass(slots=True)
@@ -81,7 +81,7 @@ class Work:
             yield from map(self.rows.line, [task.entry] if task.entry else self.rows.entries(self.rows.positions))
 
     def answer(self, answers: Sequence[tuple[Task, bytes]]) -> None:
-        lines = [_result_line(task, self._without_echo(task, answer)) for task, answer in answers]
+        lines = [self._checked_line(task, answer) for task, answer in answers]
         with self._lock:
             self.log.append(b"".join(lines))
             self.done += len(lines)
@@ -150,17 +150,19 @@ class Work:
             else:
                 yield from (Task(first + entry.position, entry) for entry in self.rows.entries(left))
 
-    def _without_echo(self, task: Task, answer: bytes) -> bytes:
-        """Parts of the row that the code only handed back are not its results."""
+    def _checked_line(self, task: Task, answer: bytes) -> bytes:
+        """Parts of the row that the code only handed back are not its results, and are left out."""
+        line = _result_line(task, answer)
         try:
-            record = parse_json(answer)
+            _, _, record = parse_json(line)
         except ValueError as error:
-            return json.dumps({"status": "error", "output": f"Its result can't be stored: {error}."}).encode()
-        if task.entry is None or not isinstance(record, dict) or _ECHOES.isdisjoint(record):
-            return answer
-        row = parse_json(self.rows.line(task.entry)) if len(_ECHOES & record.keys() - {"id"}) else {}
-        kept = {key: value for key, value in record.items() if key not in row or row[key] != value}
-        return json.dumps(kept).encode() if row else answer
+            record = {"status": "error", "output": f"Its result can't be stored: {error}."}
+        else:
+            if task.entry is None or not isinstance(record, dict) or _ECHOES.isdisjoint(record):
+                return line
+            row = parse_json(self.rows.line(task.entry))
+            record = {key: value for key, value in record.items() if key not in _ECHOES or row[key] != value}
+        return _result_line(task, json.dumps(record).encode())
 
 
 def _result_line(task: Task, answer: bytes) -> bytes:

@@ -36,9 +36,9 @@ class RunLog:
 
 
 @contextmanager
-def run_log(store: Store, ablation: Path, arm: str) -> Iterator[RunLog]:
+def run_log(store: Store, corpus: str, arm: str) -> Iterator[RunLog]:
     """One process at a time has an arm's log. A log that is left empty is swept."""
-    name = sha256(os.fsencode(f"{ablation.name}\0{arm}")).hexdigest()[:32]
+    name = sha256(os.fsencode(f"{corpus}\0{arm}")).hexdigest()[:32]
     path, lock = store.root / RUNS / f"{name}.jsonl", FileLock(store.root / RUNS / f"{name}.lock", timeout=0)
     with writing_to(store.root):
         path.parent.mkdir(exist_ok=True)
@@ -46,7 +46,7 @@ def run_log(store: Store, ablation: Path, arm: str) -> Iterator[RunLog]:
             lock.acquire()
         except Timeout:
             remedy = "Wait for that run to end, or stop it."
-            raise WorkbenchError(f"another process is running {arm}", place=str(ablation), remedy=remedy) from None
+            raise WorkbenchError(f"another process is running {arm}", place=f"corpus {corpus}", remedy=remedy) from None
         path.touch()
     try:
         yield RunLog(path)
