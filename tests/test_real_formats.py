@@ -143,3 +143,8 @@ def test_a_public_transcripts_user_lines(shared):
     document = read(path).records[-1].context.document
     kinds = Counter(entry["kind"] for entry in document)
     assert kinds == {"assistant": 262, "tool_result": 167, "brief": 5, "injected": 1, "command": 1, "person": 1}
+
+
+def test_the_tasks_of_one_run_are_one_arm_each_with_its_own_metric(wb):
+    wb.run("import", *sorted((FIXTURES / "lm-eval").glob("*/*")))
+    assert {name: arm["measured"] for name, arm in arms(wb).items()} == {"first": 12, "second": 12}

@@ -1,18 +1,19 @@
 """One arm's staged records, or a corpus file's rows, as a typed SQL relation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from workbench.errors import Notice, WorkbenchError, count, some, unknown_name
 from workbench.importing.field_types import type_field
 from workbench.importing.options import ImportOptions
-from workbench.importing.reading import ReadSource
+from workbench.importing.reading import Member, ReadSource
 from workbench.importing.roles import VERDICT_NAMES, first_named, match_name, nested_named, plain
-from workbench.importing.staged import Staged, StagedField, staged_column
+from workbench.importing.staged import PART_SHIFT, Staged, StagedField, staged_column
 from workbench.model import OK, UNMEASURED_STATUSES
 from workbench.readers.sources import ArmInfo
 from workbench.store.database import Database, literal
-from workbench.store.manifest import Field
+from workbench.store.manifest import VERDICT, Field
 from workbench.store.texts import PARTS
 
 TEXTS = ("text", "reference", "context", "row_extras", "output", "arm_extras")
@@ -45,18 +46,16 @@ class Feed:
         return some((str(read.source.path) for read in self.sources), 3)
 
     def locate(self, ordinal: int, line: int, place: str | None) -> str:
-        read = next(read for read in self.sources if ordinal >> 36 in read.parts)
+        read = next(read for read in self.sources if ordinal >> PART_SHIFT in read.parts)
         return place or f"{f'{read.source.path} ' * (len(self.sources) > 1)}{read.line_word} {line}"
 
 
-def make_feed(
-    db: Database, name: str | None, members: list[tuple[ReadSource, Staged]], info: ArmInfo, options: ImportOptions
-) -> Feed:
-    staged = Staged()
-    for _, own in members:
-        staged.merge(own)
-    feed = Feed(name, [read for read, _ in members], staged, info)
-    if len({"id" in own.columns for _, own in members if own.count}) > 1:
+def make_feed(db: Database, name: str | None, members: Sequence[Member], options: ImportOptions) -> Feed:
+    staged, parts = Staged(), [read.arms[key] for read, key in members]
+    for part in parts:
+        staged.merge(part)
+    feed = Feed(name, [read for read, _ in members], staged, members[0][0].info(members[0][1]))
+    if len({"id" in part.columns for part in parts if part.count}) > 1:
         raise WorkbenchError("only some of these have ids", place=feed.place, remedy="Import them as separate arms.")
     source = _staged_sql(staged)
     columns = ["ordinal", "line"]
@@ -75,6 +74,8 @@ def make_feed(
             is_verdict = owner == "arm" and each == likely_verdict
             columns += _add_field(db, feed, source, owner, each, facts, is_verdict, typed_fields)
     feed.sql = f"(SELECT {', '.join(columns)} FROM {source})"
+    if options.verdict is None:
+        _join_verdicts(feed, members)
     return feed
 
 
@@ -136,6 +137,19 @@ def _named_verdict(feed: Feed, options: ImportOptions) -> str | None:
     if found is None and feed.staged.values:
         raise unknown_name("field", options.verdict, names, place=f"{feed.place}: --verdict")
     return found or options.verdict
+
+
+def _join_verdicts(feed: Feed, members: Sequence[Member]) -> None:
+    """Where an arm's files name different verdicts, as the tasks of one run may, each row takes its own file's."""
+    columns = {field.name: field.column for field in feed.values if field.numeric}
+    own = [(read, verdict) for read, key in members if (verdict := read.info(key).verdict) in columns]
+    if len({verdict for _, verdict in own}) > 1 and VERDICT not in feed.staged.values:
+        cases = " ".join(
+            f"WHEN ordinal >> {PART_SHIFT} IN {read.parts} THEN {columns[verdict]}::DOUBLE" for read, verdict in own
+        )
+        joined = Field(VERDICT, f"f{len(feed.values)}", "number", "DOUBLE")
+        feed.sql, feed.verdict = f"(SELECT *, CASE {cases} END AS {joined.column} FROM {feed.sql})", VERDICT
+        feed.values.append(joined)
 
 
 def _add_field(

@@ -13,7 +13,7 @@ from workbench.importing.naming import name_arms, stem
 from workbench.importing.options import ImportOptions
 from workbench.importing.reading import Progress, ReadSource, SourceReader
 from workbench.model import JsonObject
-from workbench.readers.sources import ArmInfo, ReadOptions, Source
+from workbench.readers.sources import ReadOptions, Source
 from workbench.store.database import Database
 from workbench.store.files import sha256_of
 from workbench.store.layout import INDEX
@@ -121,11 +121,8 @@ def _scratch(store: Store, dry_run: bool) -> Iterator[Path]:
 
 
 def _feeds(db: Database, read: list[ReadSource], options: ImportOptions) -> list[Feed]:
-    feeds = [make_feed(db, None, [(each, each.arms[None])], ArmInfo(), options) for each in read if None in each.arms]
-    for name, members in name_arms(read, options).items():
-        staged = [(each, each.arms[key]) for each, key in members]
-        feed = make_feed(db, name, staged, members[0][0].info(members[0][1]), options)
-        feeds.append(feed)
+    feeds = [make_feed(db, None, [(each, None)], options) for each in read if None in each.arms]
+    feeds += [make_feed(db, name, members, options) for name, members in name_arms(read, options).items()]
     if options.rows:
         for feed in feeds:
             feed.name = None

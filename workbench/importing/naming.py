@@ -7,12 +7,9 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError, some
 from workbench.importing.options import ImportOptions
-from workbench.importing.reading import ReadSource
+from workbench.importing.reading import Member, ReadSource
 from workbench.importing.tables import UNNAMED
 from workbench.readers.sources import Table
-
-Member = tuple[ReadSource, str]
-"""A source, and the key of one of its arms."""
 
 
 def stem(path: Path) -> str:
@@ -31,7 +28,7 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 
 def name_arms(sources: Sequence[ReadSource], options: ImportOptions) -> dict[str, list[Member]]:
     """Each arm's name, and the sources that hold its records."""
-    members = [(read, key) for read in sources for key in read.arms if key is not None]
+    members: list[Member] = [(read, key) for read in sources for key in read.arms if key is not None]
     if options.arm:
         for read in sources:
             if len(keys := [key for key in read.arms if key is not None]) > 1:
@@ -60,7 +57,8 @@ def _are_shards(group: list[Member]) -> bool:
     if all(isinstance(read.source, Table) and key != UNNAMED for read, key in group):
         return True
     tasks = {read.source.path.name.rpartition("_")[0] for read, _ in group if read.source.format == "lm-eval"}
-    return len(tasks) == len(group) and all(read.info(key) == group[0][0].info(group[0][1]) for read, key in group)
+    configs = [read.info(key).config for read, key in group]
+    return len(tasks) == len(group) and all(config == configs[0] for config in configs)
 
 
 def _tell_apart(paths: list[Path]) -> list[str]:

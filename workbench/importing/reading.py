@@ -37,8 +37,8 @@ class ReadSource:
     def line_word(self) -> str:
         return self.source.line_word if isinstance(self.source, Table) else "record"
 
-    def info(self, arm: str) -> ArmInfo:
-        return self.source.arms.get(arm, ArmInfo()) if isinstance(self.source, Recognised) else ArmInfo()
+    def info(self, arm: str | None) -> ArmInfo:
+        return self.source.arms.get(arm or "", ArmInfo()) if isinstance(self.source, Recognised) else ArmInfo()
 
     def take(self, parts: Sequence[StagedPart]) -> None:
         self.arms, self.rejects, base = {}, [], 0
@@ -50,6 +50,10 @@ class ReadSource:
                     file.line_base = base
                 self.arms.setdefault(arm, Staged()).merge(staged)
             base += part.last_line
+
+
+Member = tuple[ReadSource, str | None]
+"""A source, and the key of one of its arms or, for rows of the corpus, None."""
 
 
 class SourceReader:

@@ -9,6 +9,8 @@ from workbench.readers.sources import Reject
 
 LONGEST_VALUE = 1000
 """A longer string goes whole to the flat file, and the index holds its digest."""
+PART_SHIFT = 36
+"""A record's ordinal is its part's number, shifted left by this, plus its place in the part."""
 
 
 @dataclass

@@ -9,7 +9,7 @@ import polars as pl
 from workbench.errors import WorkbenchError
 from workbench.importing.batch import Batch
 from workbench.importing.columns import Column
-from workbench.importing.staged import LONGEST_VALUE, Staged, StagedField, StagedFile, staged_column
+from workbench.importing.staged import LONGEST_VALUE, PART_SHIFT, Staged, StagedField, StagedFile, staged_column
 from workbench.model import Json, JsonObject
 from workbench.store.files import new_uid
 from workbench.store.texts import PARTS, TextColumns, VolumeWriter, as_text, text_digest
@@ -27,7 +27,7 @@ class Stager:
         """`part` orders this stager's records among those of the whole import."""
         self.arms: dict[str | None, Staged] = {}
         self._folder, self._typed, self._decimal_comma, self._whole_texts = folder, typed, decimal_comma, whole_texts
-        self._next = part << 36
+        self._next = part << PART_SHIFT
         # Rows' texts get a file of their own, so that it can be dropped if the corpus has them all.
         self._row_volume, self._arm_volume = VolumeWriter(folder), VolumeWriter(folder)
         self._held: dict[str | None, list[pl.DataFrame]] = {}

@@ -47,7 +47,8 @@ def find_sources(paths: Sequence[Path], options: ReadOptions, scratch: Path) -> 
             f"no file has records at {options.records!r}",
             remedy="--records names a path inside JSON, or a workbook's sheet. Check it, or leave it out.",
         )
-    return sources, notices
+    # A file can be reached twice: through its folder too, or through another file of its run.
+    return list({(source.format, source.path.resolve()): source for source in sources}.values()), notices
 
 
 def _known(files: Sequence[Path], root: Path, options: ReadOptions) -> tuple[list[Source], list[Path]]:
