@@ -105,3 +105,12 @@ def test_a_secret_reaches_the_code_but_not_the_store(wb):
     assert not [path for path in wb.store.root.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
     edit(wb, "a.toml", "hunter2", "hunter3")
     assert totals(wb.json("run", "a.toml")) == {"baseline": 0}
+
+
+def test_digests_do_not_depend_on_the_order_of_rows_or_answers(wb):
+    study(wb, "return n % 3 == 0", rows=1500)
+    first = wb.json("run", "a.toml", "--jobs", 1)
+    assert wb.json("run", "a.toml", "--replace", "--jobs", 3)["warnings"] == []
+    path = wb.folder / "rows.jsonl"
+    path.write_text("".join(reversed(path.read_text().splitlines(keepends=True))))
+    assert wb.json("run", "a.toml", "--store", "other")["arms"][0]["origin"] == first["arms"][0]["origin"]

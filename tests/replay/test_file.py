@@ -92,6 +92,7 @@ def test_a_faulty_file_or_option_is_refused(wb, rest, options, told):
         ('function = "hook.py:detect"\nfiles = ["*.txt"]', "no file matches '*.txt'"),
         ('function = "hook.py:detect"\npython = "venv/bin/python"', "no command 'venv/bin/python'"),
         ('command = ["./not-a-program"]', "no command './not-a-program'"),
+        ('command = "jq -c ."', "must be a list"),
         ("", "one thing to run"),
     ],
 )

@@ -30,7 +30,8 @@ def content_digest(db: Database, feed: Feed, settings: JsonObject) -> str:
     for field in fields:
         cells += [field.column, *[f"{field.column}_hole"] * field.has_holes]
     record = " || chr(31) || ".join(f"coalesce({cell}::VARCHAR, chr(30))" for cell in cells)
-    total = db.row(f"SELECT count(*), sum(md5_number({record}) >> 32)::VARCHAR FROM {feed.sql}")
+    # Unsigned, they would be summed as floats, and the sum would depend on the order.
+    total = db.row(f"SELECT count(*), sum((md5_number({record}) >> 32)::HUGEINT)::VARCHAR FROM {feed.sql}")
     described = [total, [(field.name, field.kind) for field in fields], settings]
     return sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
 
@@ -137,7 +138,8 @@ class ArmDraft:
         for field in self.fields:
             value = masked("t", field)
             columns += [f"count({value})", f"count({rows}) FILTER ({value} IS NOT NULL)"]
-            numbers = [f"fsum({value}::DOUBLE)", f"coalesce(bool_and({value}::DOUBLE IN (0, 1)), true)"]
+            total = f"CASE WHEN isfinite(fsum({value}::DOUBLE)) THEN fsum({value}::DOUBLE) END"
+            numbers = [total, f"coalesce(bool_and({value}::DOUBLE IN (0, 1)), true)"]
             columns += numbers if field.numeric else ["NULL", "false"]
         found = self.db.row(f"SELECT {', '.join(columns)} FROM {source} t") if columns else ()
         return [

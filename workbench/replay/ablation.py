@@ -92,6 +92,9 @@ def same_value(one: Json, other: Json) -> bool:
 
 def load_ablation(path: Path) -> Ablation:
     file = _section(_read(path), _File, str(path))
+    if isinstance(file.code.get("command"), str):
+        remedy = 'Write it as ["PROGRAM", "ARGUMENT"], or as ["sh", "-c", "LINE"] if it needs a shell.'
+        raise WorkbenchError("command must be a list", place=f"{path}, [code]", remedy=remedy)
     code = _section(file.code, Code, f"{path}, [code]")
     _check_code(code, f"{path}, [code]")
     flags = {name: _section(table, Flag, f"{path}, [flags.{name}]") for name, table in file.flags.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from workbench.errors import Notice, count, some
+from workbench.errors import Notice, count
 from workbench.importing.spans import REMEDY, parse_spans
 from workbench.model import OK, UNMEASURED_STATUSES, Json, Record
 from workbench.readers.sources import Recognised
@@ -19,7 +19,7 @@ class Replayed(Recognised):
 
     def records(self) -> Iterator[Record]:
         ablation, rows = self.work.ablation, self.work.rows
-        failed, example, names = 0, "", dict[str, None]()
+        failed, example = 0, ""
         whole = f"All {count(len(rows.positions), 'row')} of the corpus with digest {rows.digest}"
         for repeat, row_id, answer in self.work.results():
             record = _record(row_id, answer, ablation.verdict)
@@ -29,15 +29,10 @@ class Replayed(Recognised):
             if record.status in ("error", "timeout"):
                 failed += 1
                 example = example or _example(record)
-            names |= dict.fromkeys(record.values)
             yield record
         if failed:
             message = f"{self.arm}: {failed:,} of {count(self.work.total, 'output')} crashed or timed out"
             self.notices.append(Notice("unmeasured", f"{message}, and count as unmeasured. {example}"))
-        verdict = ablation.verdict
-        if names and verdict not in (None, OUTPUT) and not any(f"{verdict}.".startswith(f"{each}.") for each in names):
-            message = f"{self.arm} gave no value named {verdict!r}, the file's verdict. It gave {some(names, 12)}."
-            self.notices.append(Notice("no-verdict", message))
 
 
 def _record(row_id: str, answer: Json, verdict: str | None) -> Record:

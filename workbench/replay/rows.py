@@ -32,7 +32,7 @@ class Rows:
         cells = ["id", *['"group"'] * corpus.grouped, *(f"{text}_digest" for text in sorted(corpus.texts))]
         cells += [field.column for field in fields]
         row = " || chr(31) || ".join(f"coalesce({cell}::VARCHAR, chr(30))" for cell in cells)
-        total = store.db.row(f"SELECT count(*), sum(md5_number({row}) >> 32)::VARCHAR FROM {chosen}")
+        total = store.db.row(f"SELECT count(*), sum((md5_number({row}) >> 32)::HUGEINT)::VARCHAR FROM {chosen}")
         self.digest = sha256(json.dumps([total, [field.name for field in fields]]).encode()).hexdigest()
         """Of all that the code can see, whatever the order of the rows."""
 

@@ -19,12 +19,15 @@ from workbench.replay.results import Replayed
 from workbench.replay.rows import corpus_source, open_rows
 from workbench.replay.work import Work
 from workbench.stats.summary import finite
-from workbench.store.manifest import Arm
+from workbench.store.manifest import VERDICT, Arm
 from workbench.store.runs import run_log
 from workbench.store.store import Store
 
 Progress = Callable[[str, int, int], None]
 """Told which arm is running, how many of its outputs are done, and of how many."""
+
+_TOLD_DIFFERENTLY = ("arm-replaced", "corpus-changed", "no-verdict")
+"""The importer's own words for these speak of its options."""
 
 
 def core_count() -> int:
@@ -101,7 +104,9 @@ class Run:
         source = Replayed(self.ablation.path, "replay", 0, arms={name: info}, arm=name, work=work)
         imported = import_sources(self.store, [source], ImportOptions(corpus=self.home, replace=True))
         arm, warnings = imported.arms[0], self.report.warnings
-        warnings += [each for each in imported.warnings if each.code not in ("arm-replaced", "corpus-changed")]
+        warnings += [each for each in imported.warnings if each.code not in _TOLD_DIFFERENTLY]
+        if arm.sound_outputs and not arm.measure(VERDICT):
+            warnings.append(_no_verdict(arm))
         if old and old.uid != arm.uid:
             warnings.append(_replaced(old, arm, moved))
         if edited := [file for key in ("code", "files") for file, digest in origin[key].items() if digest == EDITED]:
@@ -139,12 +144,18 @@ def _do(work: Work, jobs: int, name: str, progress: Progress) -> None:
         raise
 
 
+def _no_verdict(arm: Arm) -> Notice:
+    lack = f"gave no value named {arm.verdict!r}, the file's verdict" if arm.verdict else "has no plain verdict"
+    remedy = 'Choose one with --on when you compare, or put verdict = "NAME" in the file, which runs it again.'
+    return Notice("no-verdict", f"{arm.name} {lack}. It gave {some(arm.measure_names, 12) or 'no measure'}. {remedy}")
+
+
 def _replaced(old: Arm, new: Arm, moved: list[str]) -> Notice:
     if "ablation" not in old.origin:
         why = "The old one was imported."
     else:
         why = f"What changed: {some(moved)}." if moved else "Nothing that is tracked changed, yet its results did."
-    before, after = old.measure("verdict"), new.measure("verdict")
+    before, after = old.measure(VERDICT), new.measure(VERDICT)
     if before and after and before.name == after.name and before.numeric and after.numeric:
         why += f" {after.name}: {figure(finite(before.total))} before, {figure(finite(after.total))} now."
     return Notice("arm-replaced", f"{new.name} has a new version; its queues keep the old one. {why}")
