@@ -1,0 +1,152 @@
+"""The benchmark:  python tests/benchmark/run.py [small] [large] [reader] [scale] [replay]
+
+It makes its own data (about 8 GB in all, in the temporary folder), runs the peers beside workbench as whole processes,
+checks that they all give the same counts, and prints a Markdown table.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import data
+import replay
+from timing import OnTerminal, key_milliseconds, run, start_seconds, typical
+
+from workbench.review.session import Session
+from workbench.store.events import Marked, Shown
+from workbench.store.store import Store
+
+SMALL, LARGE = 133_584, 1_335_840
+HERE = Path(__file__).resolve().parent
+WORKBENCH = str(Path(sys.executable).with_name("workbench"))
+BARE_APP = (sys.executable, str(HERE / "bare_app.py"))
+
+
+def workbench(*arguments):
+    return (WORKBENCH, *arguments, "--store", "store")
+
+
+def report(measure, ours, peer="", theirs=None, unit="s"):
+    digits = 2 if unit == "s" else 0
+    against = f"{peer}: {theirs:,.{digits}f} {unit} | {theirs / ours:.2f}" if theirs else " | "
+    print(f"| {measure} | {ours:,.{digits}f} {unit} | {against} |", flush=True)
+
+
+def checked(expected, folder, *commands, **options):
+    seconds, megabytes, counts = run(folder, *commands, **options)
+    assert {key: counts[key] for key in expected} == expected, (commands, counts)
+    return megabytes if options else seconds
+
+
+def two_arms(folder, rows):
+    expected, times, size = data.two_arms(folder, rows), 3, f"{rows:,} rows"
+    compare = workbench("compare", "a", "b", "--json")
+
+    def first_run(**options):
+        shutil.rmtree(folder / "store", ignore_errors=True)
+        os.sync()
+        return checked(expected, folder, workbench("import", "a.jsonl", "b.jsonl", "--json"), compare, **options)
+
+    def peer(name, **options):
+        return checked(expected, folder, (sys.executable, str(HERE / "peers.py"), name), **options)
+
+    first = typical(times, first_run)
+    report(f"Import and compare, {size}", first, "pandas", typical(times, lambda: peer("pandas")))
+    report(
+        f"Import and compare, {size}",
+        first,
+        "VisiData",
+        typical(times if rows == SMALL else 1, lambda: peer("visidata")),
+    )
+    report(f"Its peak memory, {size}", first_run(watch_memory=True), "pandas", peer("pandas", watch_memory=True), "MB")
+    again = typical(9, lambda: checked(expected, folder, compare))
+    report(f"`compare` again, {size}", again, "DuckDB on the files", typical(5, lambda: peer("duckdb")))
+    report(f"`queue` of all {size}", run(folder, workbench("queue", "q", "a", "b", "--only", "all", "--json"))[0])
+    opening = typical(5, lambda: start_seconds(folder, workbench("review", "q"), "row 1 of"))
+    report(f"`review` to its first row, {size}", opening, "empty app", bare_start(folder))
+    report_keys(f"Label to next row, {size}", folder, "q", 100)
+
+
+def bare_start(folder):
+    return typical(5, lambda: start_seconds(folder, BARE_APP, "row 1 of"))
+
+
+def report_keys(measure, folder, queue, presses):
+    ours = key_milliseconds(folder, workbench("review", queue), presses)
+    report(f"{measure} (95th percentile)", ours, "bare line view", key_milliseconds(folder, BARE_APP, presses), "ms")
+
+
+def reader(folder):
+    data.long_texts(folder, 41, 10_000_000)
+    data.two_arms(folder, SMALL)
+    for command in (("import", "long.jsonl"), ("queue", "long", "long"), ("import", "a.jsonl", "b.jsonl")):
+        run(folder, workbench(*command, "--json"))
+    report_keys("Label to next row, 10 MB texts", folder, "long", 40)
+    run(folder, workbench("queue", "q", "a", "b", "--only", "all", "--json"))
+    store = Store(folder / "store")
+    opened = Session(store, "q", "benchmark")._opened
+    events = []
+    for key, digest in opened.digests(opened.population.units(0, 50_000)).items():
+        about = {"queue": opened.queue.uuid, "reviewer": "benchmark", "row": key}
+        events += [Shown(**about), Marked(**about, content=digest, label="b-right", offered=opened.queue.labels)]
+    store.readings.append(events)
+    report_keys("Label to next row, 100,000 events", folder, "q", 100)
+    opening = typical(3, lambda: start_seconds(folder, workbench("review", "q"), r"row [\d,]+ of"))
+    report("`review` to its first row, 100,000 events", opening, "empty app", bare_start(folder))
+
+
+def scale(folder):
+    def compare_seconds(rows, arms):
+        shutil.rmtree(folder / "store", ignore_errors=True)
+        names, expected = data.verdicts(folder / "verdicts.parquet", rows, arms)
+        importing = workbench("import", "verdicts.parquet", "--arms", ",".join(names), "--json")
+        report(f"Import, {arms} arms of {rows:,} verdicts", run(folder, importing)[0])
+        return typical(7, lambda: checked(expected, folder, workbench("compare", "arm0", "arm1", "--json")))
+
+    def report_app(measure):
+        ours, demo = app_times(folder, workbench(), "arm1"), app_times(folder, (WORKBENCH, "demo"), "C4")
+        report(f"The app opens, {measure}", ours[0], "the demo", demo[0])
+        report(f"Its list of rows scrolls, {measure}", ours[1], "the demo", demo[1], "ms")
+
+    base = compare_seconds(LARGE, 2)
+    report("`compare`, 10,000,000 rows", compare_seconds(10_000_000, 2), f"at {LARGE:,}", base)
+    report_app("10,000,000 rows")
+    report(f"`compare`, two of 50 arms of {LARGE:,} rows", compare_seconds(LARGE, 50), "of two", base)
+    report_app("50 arms")
+
+
+def app_times(folder, command, arm):
+    """Seconds to the home screen, and milliseconds to move down the list of the first comparison's rows."""
+    opening = typical(5, lambda: start_seconds(folder, command, arm))
+    with OnTerminal(folder, command) as terminal:
+        terminal.until(arm)
+        for _ in range(2):
+            terminal.rest(3)
+            terminal.child.send("\r")
+        terminal.rest(3)
+        return opening, 1000 * typical(7, lambda: terminal.press("j", r"\w"))
+
+
+def replaying(folder):
+    figures = replay.measure(folder)
+    report(
+        f"`run`, 1 ms a row, {figures['rows']:,} rows", figures["run_seconds"], "plain loop", figures["loop_seconds"]
+    )
+
+
+PARTS = {
+    "small": lambda folder: two_arms(folder, SMALL),
+    "large": lambda folder: two_arms(folder, LARGE),
+    "reader": reader,
+    "scale": scale,
+    "replay": replaying,
+}
+
+if __name__ == "__main__":
+    print("| Measure | workbench | Peer | Peer ÷ workbench |\n|---|--:|--:|--:|")
+    for part in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory(prefix="workbench-benchmark-") as scratch:
+            os.environ |= {"WORKBENCH_REVIEWER": "benchmark", "XDG_DATA_HOME": scratch, "XDG_CONFIG_HOME": scratch}
+            PARTS[part](Path(scratch))
