@@ -11,6 +11,8 @@ from workbench.visible import one_line
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.|@")
 _LIST_OPENING = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=])")
+_OWN_SIGNS = str.maketrans("", "", "−—±×→↓…")
+"""One cell wide each, so measuring them need not load Rich."""
 _FIGURE = re.compile(r"[-+−±]?[\d.,]+(e[-+]\d+)?%?|—|")
 
 
@@ -119,7 +121,7 @@ def _grid_text(grid: Grid) -> str:
 
 
 def _cells(text: str) -> int:
-    if text.isascii():
+    if text.isascii() or text.translate(_OWN_SIGNS).isascii():
         return len(text)
     from rich.cells import cell_len
 

@@ -8,7 +8,7 @@ from workbench.analysis.crosstab import Crosstab, crosstab
 from workbench.analysis.doors import Door, Lead
 from workbench.analysis.gate import FEW_REPEATS, Gate, GatedRuns, check_held, few_repeats
 from workbench.analysis.histogram import Bin, histogram
-from workbench.analysis.holes import Hole, find_holes, worst_bounds
+from workbench.analysis.holes import Hole, filtered_out, find_holes, worst_bounds
 from workbench.analysis.inference import Inference, infer, range_text
 from workbench.analysis.provenance import provenance_json
 from workbench.analysis.repeats import Repeats, paired_repeats
@@ -99,6 +99,7 @@ def compare_pair(whole: Pair) -> Comparison:
     costs = paired_costs(of_costs)
     warnings = [
         *_unmeasured(pair, counted, bounds),
+        *filtered_out(whole),
         *(gate.warnings() if gate else []),
         *vanished_tests(pair, counted),
         *constant_output(pair),

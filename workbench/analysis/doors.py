@@ -74,7 +74,7 @@ class Condition:
         if self.where is None or other.where is None:
             return Condition(sql, None)
         parts = [part for part in (self.where, other.where) if part]
-        return Condition(sql, " AND ".join(map(_enclosed, parts)) if len(parts) > 1 else "".join(parts))
+        return Condition(sql, " AND ".join(map(_operand, parts)) if len(parts) > 1 else "".join(parts))
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,10 @@ def place_of(frame: Frame) -> tuple[str, ...]:
     return (*place, "--corpus", frame.corpus.name) if ambiguous else place
 
 
-def _enclosed(where: str) -> str:
-    if "--" in where:
-        return f"({where}\n)"
-    return f"({where})" if re.search(r"\bor\b", where, re.IGNORECASE) else where
+def enclosed(where: str) -> str:
+    """In brackets that a trailing comment can't swallow."""
+    return f"({where}\n)" if "--" in where else f"({where})"
+
+
+def _operand(where: str) -> str:
+    return enclosed(where) if re.search(r"\bor\b|--", where, re.IGNORECASE) else where

@@ -1,10 +1,11 @@
 """The rows that a comparison could not use: in which arm, why, and which."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from workbench.analysis.doors import Condition, Door, Term
-from workbench.analysis.scope import Pair
+from workbench.analysis.doors import Condition, Door, Lead, Term, enclosed
+from workbench.analysis.scope import Pair, has_row
 from workbench.analysis.tally import Tally
+from workbench.errors import Notice, count
 from workbench.model import ABSENT, OK, JsonObject
 from workbench.stats.paired import worst_case
 from workbench.stats.summary import Interval
@@ -39,6 +40,21 @@ def worst_bounds(pair: Pair, tally: Tally) -> Interval | None:
     # An arm that measured nothing has no passes yet: all its rows are among those that could go either way.
     a_known, b_known = tally.a_overall or 0, tally.b_overall or 0
     return worst_case(tally.rows, a_known, tally.rows - tally.a_measured, b_known, tally.rows - tally.b_measured)
+
+
+def filtered_out(pair: Pair) -> list[Notice]:
+    """A filter on an arm's values can't decide a row that the arm left unmeasured, and so hides the hole."""
+    frame, where = pair.frame, pair.options.where
+    if not where:
+        return []
+    undecided = Condition(f"try({frame.expression(where, '--where')}) IS NULL", f"{enclosed(where)} IS NULL")
+    unfiltered = replace(pair, within=has_row(frame) if pair.lone else Condition(frame.in_scope())).narrowed(undecided)
+    rows = frame.db.value(f"SELECT count(*) {unfiltered.rows} AND NOT {pair.measured}")
+    message = (
+        f"--where could not be decided for {count(rows, 'row')} unmeasured in {' or '.join(dict.fromkeys(pair.names))}"
+        ", and no figure counts them."
+    )
+    return [Lead.to(unfiltered.door(rows, "unmeasured"), "unmeasured-filtered", message)] if rows else []
 
 
 def _holes_of(pair: Pair, which: int) -> list[Hole]:

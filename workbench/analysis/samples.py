@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from workbench.analysis.doors import Condition, Term, place_of
 from workbench.analysis.inference import Inference, usable
 from workbench.analysis.measure import Measure
-from workbench.analysis.scope import CompareOptions, Pair, record_value
+from workbench.analysis.scope import CompareOptions, Pair, has_row, record_value
 from workbench.analysis.slices import MOST_SLICES, check_slice_count
 from workbench.analysis.tally import Tally, tallies
 from workbench.model import Scalar
@@ -36,7 +36,7 @@ NO_SAMPLE = Sample(Summary(0, None, None), None, 0, binary=True)
 def alone(store: Store, arm: Arm, measure: Measure, options: CompareOptions) -> Pair:
     """An arm paired with itself over the rows that it has, so that the paired counts serve for it too."""
     frame = Frame(store, store.catalogue().corpus_of(arm), [arm, arm])
-    within = Condition(frame.present(0), "" if arm.rows == frame.corpus.rows else "a.status <> 'absent'")
+    within = has_row(frame)
     if options.where:
         within &= Condition(frame.filter(options.where), options.where)
     return Pair(frame, (0, 1), own(measure, arm), options, within, place_of(frame))

@@ -8,6 +8,7 @@ from workbench.analysis.doors import Condition, Door, IdsOf, Term, place_of, pla
 from workbench.analysis.measure import Measure, choose_measure, rises
 from workbench.analysis.selection import Selection
 from workbench.errors import WorkbenchError
+from workbench.model import ABSENT
 from workbench.store.frame import Frame, masked
 from workbench.store.manifest import Arm
 
@@ -33,6 +34,11 @@ def choose_gate(arms: Sequence[Arm], name: str | None) -> Measure | None:
         remedy = "Name a measure that is true or false, or define one with `workbench import --measure NAME=SQL`."
         raise WorkbenchError(f"{gate.name} doesn't say whether a run succeeded", place="--gate", remedy=remedy)
     return gate
+
+
+def has_row(frame: Frame) -> Condition:
+    """The rows that the first arm has a record for."""
+    return Condition(frame.present(0), "" if frame.arms[0].rows == frame.corpus.rows else f"a.status <> '{ABSENT}'")
 
 
 def record_value(measure: Measure, side: int) -> str:
@@ -111,13 +117,13 @@ class Pair:
             f"{'ab'[which]}.{plain_name(field.name)}" + "::DOUBLE" * (field.sql_type != "DOUBLE" and measure.numeric),
         )
 
-    def outcome(self, outcome: str) -> str:
-        """SQL that is true for the rows with this outcome."""
-        (a, b), tolerance = self.values, self.options.tolerance
+    def outcome(self, outcome: str, values: tuple[str, str] | None = None) -> str:
+        """SQL that is true for the rows with this outcome. `values` are other names for the two arms' values."""
+        (a, b), tolerance = values or self.values, self.options.tolerance
         gained, lost = rises(a, b, tolerance), rises(b, a, tolerance)
         changed = f"({gained} OR {lost})" if tolerance else f"({a} <> {b})"
         outcomes = {"gained": gained, "lost": lost, "changed": changed, "same": f"NOT {changed}"}
-        return (outcomes | {"unmeasured": f"NOT {self.measured}", "all": "true"})[outcome]
+        return (outcomes | {"unmeasured": f"({a} IS NULL OR {b} IS NULL)", "all": "true"})[outcome]
 
     def narrowed(self, condition: Condition) -> "Pair":
         return replace(self, within=self.within & condition)
@@ -147,8 +153,9 @@ class Pair:
     def _can_say(self, within: Condition, only: str) -> bool:
         if within.where is None or (self.gate and self.repeated):
             return False
-        # In a later step, the user's a. and b. are other arms than the door's.
-        return self.sides == (0, 1) or not re.search(r"\ba\d+\.", self.within.sql)
+        # Among more than two arms, the user's a. and b. may be other arms than the door's.
+        named = {int(side) for side in re.findall(r"\ba(\d+)\.", self.within.sql)}
+        return named <= {0, 1} if self.sides == (0, 1) else not named
 
     def _over_successes(self, side: int, gate: Measure) -> str:
         value = record_value(self.measure, side)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from workbench.analysis.doors import Condition, Door, Term, constant
+from workbench.analysis.doors import Condition, Door, Term, constant, plain_name
 from workbench.analysis.inference import Inference, infer_each
 from workbench.analysis.scope import Pair
 from workbench.analysis.tally import Tally, tallies
@@ -44,7 +44,7 @@ def slice_label(value: Scalar) -> str:
 
 def slices(pair: Pair, by: str) -> list[Slice]:
     """In the order of the field's values, with p adjusted by Holm's method for their number."""
-    field = Term.named(pair.frame, by, "--by")
+    field = _field(pair, by)
     values = pair.frame.db.column(f"SELECT DISTINCT {field.sql} {pair.rows} LIMIT {MOST_SLICES + 1}")
     key, ranges = field.sql, {}
     if len(values) > _MOST_SINGLE_NUMBERS and not any(isinstance(value, str) for value in values):
@@ -53,8 +53,6 @@ def slices(pair: Pair, by: str) -> list[Slice]:
         key = f"CASE {' '.join(f'WHEN {within.sql} THEN {at}' for at, (_, within) in ranges.items())} END"
     else:
         check_slice_count(by, len(values))
-    if field.where is not None and pair.sides != (0, 1) and not field.sql.startswith("r."):
-        field = Term(field.sql, None)  # In a later step, the user's a. and b. are other arms than the door's.
     counted = tallies(pair, key)
     inferences = infer_each(pair, counted, key)
     adjusted = holm([inference.p for inference in inferences.values()])
@@ -69,6 +67,19 @@ def check_slice_count(by: str, values: int) -> None:
     if values > MOST_SLICES:
         remedy = "Name a field with fewer, or narrow the rows with --where."
         raise WorkbenchError(f"{by} has more than {MOST_SLICES:,} values", place="--by", remedy=remedy)
+
+
+def _field(pair: Pair, by: str) -> Term:
+    """A number on which the arms never disagree describes the row, so either arm can supply it."""
+    frame, named = pair.frame, Term.named(pair.frame, by, "--by")
+    fields = [arm.field(by) for arm in frame.arms[:2]]
+    types = {field.sql_type if field and field.numeric else None for field in fields}
+    if frame.corpus.field(by) or None in types or len(types) > 1 or fields == pair.measure.fields[:2]:
+        return named
+    a, b = frame.value(0, by), frame.value(1, by)
+    if frame.db.rows(f"SELECT 1 FROM {frame.source} WHERE {a} <> {b} LIMIT 1"):
+        return named
+    return Term(f"coalesce({a}, {b})", f"coalesce(a.{plain_name(by)}, b.{plain_name(by)})")
 
 
 def _ranges(field: Term, cuts: Sequence[float]) -> list[tuple[Scalar, Condition]]:

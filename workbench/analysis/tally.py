@@ -80,12 +80,12 @@ class Tally:
         return None if total is None else total / self.paired
 
 
-def squarable(value: str) -> str:
-    """DuckDB refuses a variance that overflows. Such values are clamped here, and `spread` drops the result."""
+def _squarable(value: str) -> str:
+    """DuckDB refuses a variance that overflows. Such values are clamped here, and `_spread` drops the result."""
     return f"CASE WHEN abs({value}) > {_TOO_LARGE_TO_SQUARE!r} THEN 0 ELSE {value} END"
 
 
-def spread(variance: float | None, low: float | None, high: float | None, scale: float = 0) -> float | None:
+def _spread(variance: float | None, low: float | None, high: float | None, scale: float = 0) -> float | None:
     """A variance, or 0 if the values differ only by the rounding of numbers as large as `scale`."""
     if variance is None or low is None or high is None or max(-low, high, scale) > _TOO_LARGE_TO_SQUARE:
         return None
@@ -100,17 +100,16 @@ def tallies(pair: Pair, key: str | None) -> dict[Scalar, Tally]:
     """A tally for each value of the SQL `key`, in their order."""
     a, b = pair.values
     outcomes = ("gained", "lost") if pair.measure.numeric else ("changed",)
-    marks = ", ".join(f"{pair.outcome(outcome)} AS {outcome}" for outcome in outcomes)
-    columns = ["count(*)", "count(a = b)", "count(a)", "count(b)", *(f"count_if({each})" for each in outcomes)]
+    columns = ["count(*)", "count(a = b)", "count(a)", "count(b)"]
+    columns += [f"count_if({pair.outcome(each, ('a', 'b'))})" for each in outcomes]
+    paired = "CASE WHEN b IS NOT NULL THEN a END", "CASE WHEN a IS NOT NULL THEN b END"
     if pair.measure.numeric:
-        add = "sum" if pair.binary else "fsum"
-        columns += [f"{add}({value})" for value in ("paired_a", "paired_b", "a", "b")]
-        marks += ", CASE WHEN b IS NOT NULL THEN a END AS paired_a, CASE WHEN a IS NOT NULL THEN b END AS paired_b"
+        columns += [f"{'sum' if pair.binary else 'fsum'}({value})" for value in (*paired, "a", "b")]
     if pair.measure.numeric and not pair.binary:
-        for value in ("paired_a", "paired_b", "b - a"):
-            columns += [f"var_samp({squarable(value)})", f"min({value})", f"max({value})"]
-        columns.append(f"covar_samp({squarable('a')}, {squarable('b')})")
-    source = f"(SELECT {key or 'NULL'} AS key, {a} AS a, {b} AS b, {marks} {pair.rows})"
+        for value in (*paired, "b - a"):
+            columns += [f"var_samp({_squarable(value)})", f"min({value})", f"max({value})"]
+        columns.append(f"covar_samp({_squarable('a')}, {_squarable('b')})")
+    source = f"(SELECT {key or 'NULL'} AS key, {a} AS a, {b} AS b {pair.rows})"
     grouping = "GROUP BY key ORDER BY key NULLS LAST" if key else ""
     found = pair.frame.db.rows(f"SELECT {'key' if key else 'NULL'}, {', '.join(columns)} FROM {source} {grouping}")
     return {value: _tally_of(*figures) for value, *figures in found}
@@ -139,4 +138,4 @@ def _tally_of(rows: int, paired: int, a_measured: int, b_measured: int, *figures
     a, b, (variance, low, high), covariance = figures[6:9], figures[9:12], figures[12:15], figures[15]
     scale = max(map(abs, (*a[1:], *b[1:])))
     extremes = (low, high) if isfinite(high - low) else None
-    return Tally(*counted, spread(*a), spread(*b), covariance, spread(variance, low, high, scale), extremes)
+    return Tally(*counted, _spread(*a), _spread(*b), covariance, _spread(variance, low, high, scale), extremes)

@@ -7,7 +7,7 @@ from workbench.analysis.configs import Change, config_difference, difference_jso
 from workbench.analysis.costs import Cost, as_cost, other_measures
 from workbench.analysis.doors import Door, Lead
 from workbench.analysis.gate import Gate, GatedRuns, check_held, few_repeats
-from workbench.analysis.holes import Hole, find_holes
+from workbench.analysis.holes import Hole, filtered_out, find_holes
 from workbench.analysis.inference import Inference, range_text, usable
 from workbench.analysis.measure import Measure
 from workbench.analysis.provenance import provenance_json
@@ -168,7 +168,7 @@ def compare_unpaired(store: Store, arms: Sequence[Arm], measure: Measure, option
     tallies = [tally(pair) for pair in lone]
     holes = [hole for pair, counted in zip(lone, tallies, strict=True) for hole in find_holes(pair, counted, (0,))]
     bounds = _worst_case(contrast) if measure.two_valued else None
-    warnings = gate.warnings() if gate else []
+    warnings = [*filtered_out(first), *filtered_out(second), *(gate.warnings() if gate else [])]
     for pair, counted, arm in zip(lone, tallies, (contrast.a, contrast.b), strict=True):
         if arm.unmeasured:
             warnings.append(_unmeasured(pair, arm, counted.unmeasured, bounds))
