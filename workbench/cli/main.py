@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from workbench import __version__
-from workbench.cli import auditing, browsing, comparing, demo, expecting, importing, reporting, reviewing, running, sql
+from workbench.cli import (
+    auditing,
+    browsing,
+    comparing,
+    demo,
+    expecting,
+    importing,
+    maintaining,
+    reporting,
+    reviewing,
+    running,
+    sql,
+)
 from workbench.cli.options import InCorpus, Reviewer, StoreDir, open_store
 from workbench.cli.output import prepare_streams, tell
 from workbench.errors import WorkbenchError
@@ -34,6 +46,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "expect": expecting.expect,
     "check": expecting.check,
     "sql": sql.sql,
+    "merge": maintaining.merge,
+    "doctor": maintaining.doctor,
+    "remove": maintaining.remove,
+    "rename": maintaining.rename,
 }
 
 

@@ -19,7 +19,7 @@ from workbench.review.marks import Mark
 from workbench.review.report import Report, make_report
 from workbench.review.trails import Labeller
 from workbench.store.events import Queue
-from workbench.store.files import now, replacing, sha256_of
+from workbench.store.files import now, replacing_pair, sha256_of
 from workbench.store.rows import row_json, with_texts
 from workbench.store.store import Store
 
@@ -124,10 +124,7 @@ def export_queue(
         raise unknown_name("label", label, offered, place="--label")
     plan, writer = Plan(report.queue, report.figures, report.marks, list(labels), everything), LineWriter()
     copies = report.opened.population.column("copy_of")
-    for leftover in path.parent.iterdir():
-        if leftover.name.startswith(f".{path.name}.") and leftover.suffix == ".part":
-            leftover.unlink(missing_ok=True)
-    with replacing(provenance_path(path)) as provenance_draft, replacing(path) as draft:
+    with replacing_pair(path, provenance_path(path)) as (draft, provenance_draft):
         writer.write(draft, suffix, _lines(report, plan, copies))
         data = {"name": path.name, "sha256": sha256_of(draft), "lines": writer.lines}
         data |= {"labels": plan.labels, "all": everything, "subset": plan.subset}

@@ -5,8 +5,6 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Literal, cast
 
-from msgspec.structs import replace as replace_fields
-
 from workbench.analysis.selection import Selected, Selection, compile_regex, select
 from workbench.errors import Notice, WorkbenchError, count, some, unknown_name
 from workbench.importing.naming import unused_name
@@ -16,11 +14,12 @@ from workbench.review.marks import OpenQueue
 from workbench.review.seeds import check_seed, draw_of, fresh_seed, seeded
 from workbench.review.trails import Trails
 from workbench.review.units import Shape, Units
-from workbench.store.events import Queue, QueueGrown, QueueMade
+from workbench.store.events import Queue, QueueGrown
 from workbench.store.files import new_uid
 from workbench.store.frame import Frame
 from workbench.store.manifest import OUTPUT
-from workbench.store.population import write_population
+from workbench.store.population import publish_queue
+from workbench.store.publishing import import_lock
 from workbench.store.store import Store
 
 _WORTH_FOLDING = 0.9
@@ -137,13 +136,14 @@ def _make(
             remedy = "Widen the selection, for instance with --only all."
             raise WorkbenchError(f"there are no rows {description}", remedy=remedy, code="no-rows")
         queue, trails = _describe(name, selected, options, units, description, conflicts_of), Trails(store)
-        if earlier := _made_before(store, queue, name, options):
+        if not (earlier := _made_before(store, queue, name, options)):
+            with import_lock(store):  # Asked again under the lock, since a colleague may be making the same queue.
+                if not (earlier := _made_before(store, queue, name, options)):
+                    queue = seeded(queue, store.catalogue().all_queues, trails, units.has_any_of)
+                    publish_queue(store, queue, units.ordered(queue.seed, at_random=queue.order == "random"))
+        if earlier:
             grown = grow_queue(store, earlier, options.size) if options.size and earlier.size else earlier
             return Queued(grown, False, selected.warnings)
-        queue = seeded(queue, store.catalogue().all_queues, trails, units.has_any_of)
-        written = write_population(store, queue.uuid, units.ordered(queue.seed, at_random=queue.order == "random"))
-    queue = replace_fields(queue, population_sha256=written)
-    store.decisions.append([QueueMade(queue=queue)])
     draw, _ = draw_of(queue, store.catalogue().all_queues, trails)
     return Queued(store.catalogue().queue(queue.uuid), True, selected.warnings + _cautions(queue, selected, draw))
 

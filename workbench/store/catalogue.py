@@ -1,36 +1,60 @@
 """What a store holds now: its imports and its decisions, folded."""
 
-import json
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from typing import TypeVar
 
-import msgspec
 from msgspec.structs import replace
 
-from workbench.errors import Notice, WorkbenchError, some, unknown_name
-from workbench.store.events import DecisionEvent, LabelAdded, Queue, QueueGrown, QueueMade, Removed, Renamed, Shipped
-from workbench.store.manifest import Arm, Corpus, Manifest
+from workbench.errors import WorkbenchError, some, unknown_name
+from workbench.store.events import (
+    DecisionEvent,
+    LabelAdded,
+    Queue,
+    QueueGrown,
+    QueueMade,
+    Removed,
+    Renamed,
+    Shipped,
+    ThingKind,
+    WrittenOff,
+)
+from workbench.store.layout import Listing, Shelf
+from workbench.store.manifest import Arm, Corpus
 
-MANIFEST = "manifest.json"
-IMPORTS = "imports"
-MERGED = "merged"
-"""Imports that came with another copy's queues. They serve those queues and add no arm here."""
+Thing = Arm | Corpus | Queue
+Named = TypeVar("Named", Arm, Corpus, Queue)
 
 
 class Catalogue:
     """A snapshot. `corpora`, `arms` and `queues` are the current ones, under their current names, oldest first."""
 
-    def __init__(self, root: Path, decisions: Sequence[DecisionEvent]) -> None:
-        self.decisions = decisions
-        self.damage: list[Notice] = []
-        self.folders: dict[str, Path] = {}
-        self.manifests: dict[str, Manifest] = {}
-        own = self._load(root / IMPORTS)
-        self._load(root / MERGED)
-        self.last_number = max((manifest.number for manifest in own), default=0)
+    def __init__(self, listing: Listing, decisions: Sequence[DecisionEvent]) -> None:
+        self.listing, self.decisions = listing, decisions
+        shelf = Shelf(listing)
+        self.folders, self.manifests = shelf.folders, shelf.manifests
+        self.last_number = shelf.last_number
 
-        names = {event.target: event.name for event in decisions if isinstance(event, Renamed)}
-        self.removed = {event.target for event in decisions if isinstance(event, Removed)}
+        # Another copy's housekeeping must not take away or rename what is in use here.
+        writers = set(listing.own_writers)
+        own = [event for event in decisions if event.writer in writers]
+        own_queues = {event.queue.uuid for event in own if isinstance(event, QueueMade)}
+        queue_names = {
+            event.target: event.name
+            for event in decisions
+            if isinstance(event, Renamed) and event.kind == "queue" and event.target not in own_queues
+        }
+        names = queue_names | {event.target: event.name for event in own if isinstance(event, Renamed)}
+        self.removed_here = {event.target for event in own if isinstance(event, Removed)}
+        self.removed = self.removed_here | {
+            event.target
+            for event in decisions
+            if isinstance(event, Removed) and event.kind == "queue" and not listing.has_population(event.target)
+        }
+        self.written_off = {key for event in decisions if isinstance(event, WrittenOff) for key in event.events}
+        self.written_off |= {uid for event in own if isinstance(event, WrittenOff) for uid in event.imports}
+        self.unreadable = shelf.unreadable
+        """The folders whose manifests can't be read, and why."""
+
         self._corpus_versions = {
             corpus.uid: replace(corpus, name=names.get(corpus.lineage, corpus.name))
             for manifest in self.manifests.values()
@@ -41,22 +65,45 @@ class Catalogue:
             for manifest in self.manifests.values()
             for arm in manifest.arms
         }
-        corpora = {m.corpus.lineage: self._corpus_versions[m.corpus.uid] for m in own if m.corpus}
-        self._corpora = {lineage: corpus for lineage, corpus in corpora.items() if lineage not in self.removed}
-        self.corpora = list(self._corpora.values())
-        arms = {arm.lineage: self._arm_versions[arm.uid] for manifest in own for arm in manifest.arms}
-        self.arms = [
-            arm for arm in arms.values() if arm.lineage not in self.removed and self._lineage_of(arm) in self._corpora
-        ]
+        self.withheld: list[tuple[Arm | Corpus, str]] = []
+        """What is left out, and the lost import that has its newest version or its corpus."""
+        self._fold_versions(shelf)
         self.all_queues = _fold_queues(decisions, names)
-        """Removed ones too: what was shown in them still bears on seeds and draws."""
-        self.queues = _name_apart(queue for queue in self.all_queues if queue.uuid not in self.removed)
+        """Removed ones too: their labels carry over, and what was shown in them still bears on seeds and draws."""
+        live = {queue.uuid: queue for queue in self.all_queues if queue.uuid not in self.removed}
+        named_here = own_queues | {event.target for event in own if isinstance(event, Renamed)}
+        by_right = sorted(live.values(), key=lambda queue: queue.uuid not in named_here)
+        self.queues = list((live | {queue.uuid: queue for queue in _name_apart(by_right)}).values())
+
+    def _fold_versions(self, shelf: Shelf) -> None:
+        imports = [manifest for manifest in shelf.own if manifest.uid not in self.written_off]
+        corpora = {m.corpus.lineage: self._corpus_versions[m.corpus.uid] for m in imports if m.corpus}
+        arms = {arm.lineage: self._arm_versions[arm.uid] for manifest in imports for arm in manifest.arms}
+
+        def is_current(version: Arm | Corpus) -> bool:
+            if version.lineage in self.removed:
+                return False
+            lost = [uid for uid in shelf.successors(version) if uid not in self.written_off]
+            if isinstance(version, Arm) and version.corpus not in self._corpus_versions:
+                lost.append(version.corpus.partition("/")[0])
+            elif isinstance(version, Arm) and self._lineage_of(version) in self.removed:
+                return False
+            self.withheld += [(version, uid) for uid in lost[:1]]
+            return not lost
+
+        self.corpora = _name_apart(filter(is_current, corpora.values()))
+        self._corpora = {corpus.lineage: corpus for corpus in self.corpora}
+        current = {arm.uid: arm for arm in arms.values() if is_current(arm) and self._lineage_of(arm) in self._corpora}
+        for lineage in self._corpora:
+            siblings = [arm for arm in current.values() if self._lineage_of(arm) == lineage]
+            current |= {arm.uid: arm for arm in _name_apart(siblings)}
+        self.arms = list(current.values())
 
     def corpus(self, name: str) -> Corpus:
         for corpus in self.corpora:
             if corpus.name == name:
                 return corpus
-        raise unknown_name("corpus", name, (corpus.name for corpus in self.corpora))
+        raise self._unknown(Corpus, name, self.corpora)
 
     def corpus_of(self, arm: Arm) -> Corpus:
         """The current version of an arm's corpus."""
@@ -72,7 +119,7 @@ class Catalogue:
         found = [[arm for arm in pool if arm.name == name] for name in names]
         for name, arms in zip(names, found, strict=True):
             if not arms:
-                raise unknown_name("arm", name, (arm.name for arm in pool))
+                raise self._unknown(Arm, name, pool)
         homes = [{self.corpus_of(arm).name for arm in arms} for arms in found]
         shared = set.intersection(*homes) if homes else set()
         if len(shared) == 1:
@@ -99,12 +146,12 @@ class Catalogue:
 
     def corpus_version(self, uid: str) -> Corpus:
         if uid not in self._corpus_versions:
-            raise _missing_import(uid)
+            raise missing_import(uid)
         return self._corpus_versions[uid]
 
     def arm_version(self, uid: str) -> Arm:
         if uid not in self._arm_versions:
-            raise _missing_import(uid)
+            raise missing_import(uid)
         return self._arm_versions[uid]
 
     def shipped(self, corpus: Corpus) -> Shipped | None:
@@ -115,45 +162,51 @@ class Catalogue:
         corpus = self._corpus_versions.get(arm.corpus)
         return corpus.lineage if corpus else None
 
-    def _load(self, parent: Path) -> list[Manifest]:
-        loaded = []
-        for folder in sorted(parent.glob("[0-9]*-*")):
-            try:
-                manifest = msgspec.convert(json.loads((folder / MANIFEST).read_bytes()), Manifest, str_keys=True)
-            except (OSError, ValueError, msgspec.ValidationError) as error:
-                message = f"{folder / MANIFEST} is damaged, so its arms are left out: {error}. Run `workbench doctor`."
-                self.damage.append(Notice("damaged-import", message))
-                continue
-            self.folders.setdefault(manifest.uid, folder)
-            self.manifests[manifest.uid] = manifest
-            loaded.append(manifest)
-        return sorted(loaded, key=lambda manifest: manifest.number)
+    def _unknown(self, kind: type[Arm] | type[Corpus], name: str, known: Iterable[Arm | Corpus]) -> WorkbenchError:
+        if lost := next((uid for each, uid in self.withheld if isinstance(each, kind) and each.name == name), None):
+            cause = f"{name} needs the import {lost}, which is damaged or missing"
+            return WorkbenchError(cause, remedy="Run `workbench doctor`.", code="damaged-import")
+        error = unknown_name(kind.__name__.lower(), name, (each.name for each in known))
+        if self.withheld or self.unreadable:
+            error.remedy += " Some imports are damaged, so run `workbench doctor`."
+        return error
 
 
 def _fold_queues(decisions: Sequence[DecisionEvent], names: dict[str, str]) -> list[Queue]:
-    queues: dict[str, Queue] = {}
+    # Queues come first, since one that `doctor` restored is made after what was done to it.
+    made = (event.queue for event in decisions if isinstance(event, QueueMade))
+    queues = {queue.uuid: replace(queue, name=names.get(queue.uuid, queue.name)) for queue in made}
     for event in decisions:
-        if isinstance(event, QueueMade):
-            queues[event.queue.uuid] = replace(event.queue, name=names.get(event.queue.uuid, event.queue.name))
-        elif isinstance(event, QueueGrown) and (queue := queues.get(event.queue)):
+        if isinstance(event, QueueGrown) and (queue := queues.get(event.queue)):
             queues[queue.uuid] = replace(queue, size=max(event.size, queue.size or 0))
         elif isinstance(event, LabelAdded) and (queue := queues.get(event.queue)) and event.label not in queue.labels:
             queues[queue.uuid] = replace(queue, labels=[*queue.labels, event.label])
     return list(queues.values())
 
 
-def _name_apart(queues: Iterable[Queue]) -> list[Queue]:
-    """Two copies of a store can each make a queue of one name. The later gets a suffix."""
-    named: dict[str, Queue] = {}
-    for queue in queues:
-        name = queue.name if queue.name not in named else f"{queue.name}-{queue.uuid[:6]}"
-        named[name] = replace(queue, name=name)
+def _name_apart(things: Iterable[Named]) -> list[Named]:
+    """A merge, or an import restored from a backup, can bring a name that is taken. The later gets a suffix."""
+    named: dict[str, Named] = {}
+    for thing in things:
+        name = thing.name
+        while name in named:
+            name = f"{name}-{identity(thing)[:6]}"
+        named[name] = thing if name == thing.name else replace(thing, name=name)
     return list(named.values())
 
 
-def _missing_import(uid: str) -> WorkbenchError:
+def kind_of(thing: Thing) -> ThingKind:
+    return "queue" if isinstance(thing, Queue) else "arm" if isinstance(thing, Arm) else "corpus"
+
+
+def identity(thing: Thing) -> str:
+    """What the journal calls a thing, whatever its name."""
+    return thing.uuid if isinstance(thing, Queue) else thing.lineage
+
+
+def missing_import(uid: str) -> WorkbenchError:
     return WorkbenchError(
-        f"the import {uid.partition('/')[0]} is not in this store",
+        f"the import {uid.partition('/')[0]} is damaged or not in this store",
         remedy="If its queue came from another copy, `workbench merge` that copy. Otherwise run `workbench doctor`.",
         code="damaged-import",
     )

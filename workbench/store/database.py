@@ -12,7 +12,6 @@ import duckdb
 from workbench.errors import WorkbenchError
 from workbench.store.files import new_uid
 
-INDEX = "index.duckdb"
 STORAGE_VERSION = "v1.4.0"
 
 Values = tuple[Any, ...]
@@ -64,6 +63,8 @@ class Database:
             config={
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
+                # Indexes are only read, so one that is damaged need not take the others down with it.
+                "disable_database_invalidation": True,
                 "python_enable_replacements": False,
                 "memory_limit": memory,
                 "temp_directory": str(spill),
@@ -172,6 +173,10 @@ class Database:
             yield
         except duckdb.InterruptException as error:
             raise Cancelled from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C.
+                raise KeyboardInterrupt from error
+            raise
         except (duckdb.IOException, duckdb.SerializationException, duckdb.FatalException) as error:
             if any(sign in str(error) for sign in ("No space left", "Could not write", "quota", "Read-only")):
                 remedy = "Free some space or mend the permissions, then try again."

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from workbench.model import JsonObject
 
-Thing = Literal["arm", "corpus", "queue"]
+ThingKind = Literal["arm", "corpus", "queue"]
 
 
 class Event(Struct, kw_only=True, tag_field="type", gc=False):
@@ -87,15 +87,23 @@ class LabelAdded(Event, tag="add-label"):
 
 
 class Renamed(Event, tag="rename"):
-    kind: Thing
+    kind: ThingKind
     target: str
     """A lineage, or a queue's uuid."""
     name: str
 
 
 class Removed(Event, tag="remove"):
-    kind: Thing
+    kind: ThingKind
     target: str
+
+
+class WrittenOff(Event, tag="write-off"):
+    """Losses that `doctor --repair` gave up on, so that they are no longer reported."""
+
+    imports: list[str]
+    events: list[str]
+    """The key of each loss in the journal."""
 
 
 class Shipped(Event, tag="ship"):
@@ -167,5 +175,5 @@ class Redone(Reading, tag="redo"):
     target: str
 
 
-DecisionEvent = QueueMade | QueueGrown | LabelAdded | Renamed | Removed | Shipped | Accepted | Expected
+DecisionEvent = QueueMade | QueueGrown | LabelAdded | Renamed | Removed | WrittenOff | Shipped | Accepted | Expected
 ReadingEvent = Shown | Marked | Noted | Undone | Redone

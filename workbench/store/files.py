@@ -1,9 +1,10 @@
 """Writing files so that a crash leaves the old state or the new one."""
 
+import fcntl
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,6 +18,14 @@ def new_uid() -> str:
 def now() -> str:
     """The time, for display. Nothing is ordered by it."""
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def names_in(folder: Path) -> list[str]:
+    """Sorted. A folder that has not been made yet has none."""
+    try:
+        return sorted(os.listdir(folder))  # noqa: PTH208 (a Path for each name is slow)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def sync(path: Path) -> None:
@@ -50,7 +59,7 @@ def writing_to(place: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path`, in one step, if the block succeeds."""
-    draft = path.with_name(f".{path.name}.{new_uid()}.part")
+    draft = _draft_of(path)
     with writing_to(path):
         try:
             yield draft
@@ -58,4 +67,41 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(path)
             sync(path.parent)
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def replacing_pair(path: Path, companion: Path) -> Iterator[tuple[Path, Path]]:
+    """Drafts of a file and of one beside it that describes it. Whenever `path` exists, its own companion does."""
+    with writing_to(path), _taking_turns(path.parent):
+        for leftover in (*drafts_of(path), *drafts_of(companion)):
+            leftover.unlink(missing_ok=True)
+        with replacing(path) as draft, replacing(companion) as companion_draft:
+            yield draft, companion_draft
+            sync(draft)
+            sync(companion_draft)
+            path.unlink(missing_ok=True)
+            sync(path.parent)
+
+
+def drafts_of(path: Path) -> list[Path]:
+    length, prefix = len(_draft_of(path).name), f".{path.name}."
+    names = (name for name in names_in(path.parent) if name.startswith(prefix) and name.endswith(".part"))
+    return [path.with_name(name) for name in names if len(name) == length]
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{new_uid()}.part")
+
+
+@contextmanager
+def _taking_turns(folder: Path) -> Iterator[None]:
+    """Locks the folder itself, which leaves no lock file among the user's. Some network file systems can't."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -117,7 +117,9 @@ class Frame:
             found = self._arm_field(letters.index(head), name, whole) or self._row_field(name, whole)
         else:
             name = name if name and head == "row" else ".".join(parts)
-            found = self._row_field(name, whole) or (self._arm_field(0, name, whole) if self.arms else None)
+            found = self._row_field(name, whole)
+            if found is None and self.arms:
+                found = self._description(name, whole) or self._arm_field(0, name, whole)
         if found is None and name.lower() in ("text", "output", "reference"):
             remedy = "Search texts with --grep REGEX, or use text_length and output_length."
             raise WorkbenchError(f"{name} is not a scalar field", remedy=remedy, code="bad-sql")
@@ -133,6 +135,18 @@ class Frame:
         if name.lower() == "group" and self.corpus.grouped:
             return 'r."group"'
         return first_of(self.shown_texts(), "length") if name.lower() == "text_length" else None
+
+    def _description(self, name: str, whole: bool) -> str | None:
+        """A word such as a topic. Another arm gives it where the first is unmeasured, so filters keep the row."""
+        fields = [arm.field(name) for arm in self.arms]
+        if fields[0] is None or fields[0].numeric or fields[0].name == self.arms[0].verdict:
+            return None
+        known = [
+            f"a{side}.{_usable(field, whole).column}"
+            for side, field in enumerate(fields)
+            if field and field.sql_type == fields[0].sql_type and field.has_long <= fields[0].has_long
+        ]
+        return f"(CASE WHEN a0.status = '{OK}' THEN {known[0]} ELSE coalesce({', '.join(known)}) END)"
 
     def _arm_field(self, side: int, name: str, whole: bool) -> str | None:
         arm = self.arms[side]

@@ -1,18 +1,23 @@
 """A queue's population: an index of its own, with one row for each unit in the order of reading."""
 
+import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from workbench.errors import WorkbenchError
-from workbench.store.database import listed
-from workbench.store.events import Queue
-from workbench.store.files import sha256_of, sync, writing_to
-from workbench.store.publishing import scratch_folder
+from workbench.store.catalogue import Thing
+from workbench.store.database import listed, literal
+from workbench.store.events import Queue, QueueMade
+from workbench.store.files import sha256_of, writing_to
+from workbench.store.layout import QUEUES, population_name
+from workbench.store.needs import needed_by
+from workbench.store.publishing import move_in, scratch_folder
 from workbench.store.store import Store
 
-QUEUES = "queues"
 _COLUMNS = "rank, key, position, side, repeat, stratum, copy_of"
 
 
@@ -31,22 +36,32 @@ class Unit(NamedTuple):
 
 
 def population_path(store: Store, uuid: str) -> Path:
-    return store.root / QUEUES / f"{uuid}.duckdb"
+    return store.root / QUEUES / population_name(uuid)
 
 
-def write_population(store: Store, uuid: str, select: str) -> str:
-    """Store a query that has the columns of `Unit`. Returns the file's SHA-256."""
-    path = population_path(store, uuid)
+def publish_queue(store: Store, queue: Queue, select: str) -> None:
+    """Store a queue, given a query with the columns of `Unit`. Hold the import lock, so that its pins stay."""
+    catalogue, path = store.catalogue(), population_path(store, queue.uuid)
+    versions: list[Thing] = [catalogue.corpus_version(queue.corpus), *map(catalogue.arm_version, queue.arms)]
+    if not all(file.exists() for file in needed_by(catalogue, versions).files):
+        cause = f"files that queue {queue.name} needs were just removed, or are missing"
+        raise WorkbenchError(cause, remedy="Try again, then run `workbench doctor`.", code="damaged-import")
     with scratch_folder(store) as scratch, writing_to(path):
         draft = scratch / path.name
         with store.db.creating(draft) as index:
             store.db.run(f"CREATE TABLE {index}.units AS SELECT {_COLUMNS} FROM ({select}) ORDER BY rank")
-        sync(draft)
-        path.parent.mkdir(exist_ok=True)
-        draft.rename(path)
-        sync(path.parent)
-        sync(store.root)
-        return sha256_of(path)
+            definition = literal(json.dumps(msgspec.to_builtins(queue)))
+            store.db.run(f"CREATE TABLE {index}.queue AS SELECT {definition} AS definition")
+        move_in(store, draft, path)
+        made = QueueMade(queue=msgspec.structs.replace(queue, population_sha256=sha256_of(path)))
+    store.decisions.append([made])
+
+
+def queue_in_population(store: Store, uuid: str) -> Queue:
+    """The queue as it was made. This second record lets its labels outlast the loss of its line in the journal."""
+    path = population_path(store, uuid)
+    definition = json.loads(store.db.value(f"SELECT definition FROM {store.db.attach(path)}.queue"))
+    return msgspec.convert(definition | {"population_sha256": sha256_of(path)}, Queue)
 
 
 class Population:

@@ -1,24 +1,22 @@
 """Scratch folders, the importers' lock, and the one rename that publishes an import."""
 
-import json
 import shutil
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock, Timeout
 
-from workbench.store.catalogue import IMPORTS, MANIFEST
-from workbench.store.files import new_uid, sync, writing_to
+from workbench.store.files import names_in, new_uid, sync, writing_to
+from workbench.store.layout import IMPORTS, folder_name, replaced_name, write_manifest
 from workbench.store.manifest import Manifest
 from workbench.store.store import Store
 
 SCRATCH = "tmp"
 LOCK = "import.lock"
+_SCRATCH_LOCK = "tmp.lock"
+"""Held while a scratch folder is made and claimed, so that no sweep takes it for a dead one."""
 _IN_USE = "in-use.lock"
-_SECONDS_TO_CLAIM = 60
 
 
 @contextmanager
@@ -28,30 +26,31 @@ def scratch_folder(store: Store) -> Iterator[Path]:
     made = [folder for folder in (store.root, *store.root.parents) if not folder.exists()]
     folder = parent / new_uid()
     try:
-        with writing_to(store.root):
+        with writing_to(store.root), ExitStack() as claim:
+            store.root.mkdir(parents=True, exist_ok=True)
             sweep(store)
-            folder.mkdir(parents=True)
-            with FileLock(folder / _IN_USE):
-                yield folder
+            with FileLock(store.root / _SCRATCH_LOCK):
+                folder.mkdir(parents=True)
+                claim.enter_context(FileLock(folder / _IN_USE))
+            yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-        if not store.exists:
+        if not store.exists and not names_in(parent):
             with suppress(OSError):
-                parent.rmdir()  # Fails, and so stops here, while another process is at work.
-                (store.root / LOCK).unlink(missing_ok=True)
-                for empty in made:
+                for lock in (LOCK, _SCRATCH_LOCK):
+                    (store.root / lock).unlink(missing_ok=True)
+                for empty in (*[parent] * parent.exists(), *made):
                     empty.rmdir()
 
 
 def sweep(store: Store) -> list[Path]:
     """Remove the scratch folders of processes that died."""
-    swept = []
-    for folder in (store.root / SCRATCH).glob("*"):
-        with suppress(Timeout, OSError):
-            claim = folder / _IN_USE
-            if not claim.exists() and time.time() - folder.stat().st_mtime < _SECONDS_TO_CLAIM:
-                continue
-            with FileLock(claim, timeout=0):
+    parent, swept = store.root / SCRATCH, list[Path]()
+    if not names_in(parent):
+        return swept
+    with FileLock(store.root / _SCRATCH_LOCK):
+        for folder in (parent / name for name in names_in(parent)):
+            with suppress(Timeout, OSError), FileLock(folder / _IN_USE, timeout=0):
                 shutil.rmtree(folder)
                 swept.append(folder)
     return swept
@@ -66,14 +65,24 @@ def import_lock(store: Store) -> Iterator[None]:
 
 def publish(store: Store, draft: Path, manifest: Manifest) -> None:
     """Make a finished import, in the folder `draft`, part of the store."""
+    catalogue = store.catalogue()
     with writing_to(store.root):
-        text = json.dumps(msgspec.to_builtins(manifest, str_keys=True), indent=1, allow_nan=False)
-        (draft / MANIFEST).write_text(text + "\n")
-        for path in (*draft.iterdir(), draft):
-            sync(path)
-        store.create()
-        parent = store.root / IMPORTS
-        parent.mkdir(exist_ok=True)
-        draft.rename(parent / f"{manifest.number:06}-{manifest.uid}")
-        sync(parent)
-        sync(store.root)
+        write_manifest(draft, manifest)
+        move_in(store, draft, store.root / IMPORTS / folder_name(manifest))
+    # These marks keep an old version from passing for the current one, should this import ever be lost.
+    lineages = {version.lineage for version in (manifest.corpus, *manifest.arms) if version}
+    for old in (*catalogue.corpora, *catalogue.arms):
+        if old.lineage in lineages:
+            with suppress(OSError):
+                (catalogue.folders[old.import_uid] / replaced_name(old, manifest)).touch()
+
+
+def move_in(store: Store, draft: Path, place: Path) -> None:
+    """Put a finished file or folder in its place in the store, in one step."""
+    for path in (*(draft.iterdir() if draft.is_dir() else ()), draft):
+        sync(path)
+    store.create()
+    place.parent.mkdir(exist_ok=True)
+    draft.rename(place)
+    sync(place.parent)
+    sync(store.root)

@@ -1,0 +1,59 @@
+"""A small study, and ways to look at a store from outside."""
+
+import shutil
+
+from workbench.review.session import Session
+from workbench.review.trails import Labeller, Trails
+from workbench.store.store import Store
+
+
+def write_arm(wb, name, rows=6, *, says="", **fields):
+    """The arm `a` is wrong on every row and any other is right. Outputs are unlike any other arm's."""
+    records = (
+        {"id": f"r{n}", "text": f"question {n}.", "output": f"{name} {says}answers {n}.", "verdict": name != "a"}
+        | fields
+        for n in range(rows)
+    )
+    return wb.write(f"{name}.jsonl", records)
+
+
+def study(wb, *options, rows=6):
+    """The corpus `rows`, the arms `a` and `b` in an import each, and the queue `q`."""
+    for name in "ab":
+        wb.run("import", write_arm(wb, name, rows), "--corpus", "rows", *options)
+    wb.run("queue", "q", "a", "b", "--order", "source", *options)
+
+
+def label(store, *labels, queue="q", reviewer="tester"):
+    session = Session(store, queue, reviewer)
+    for each in labels:
+        session.label(each)
+    return session
+
+
+def labels_in(root, queue="q", reviewer="tester"):
+    """As a process that has just started finds them."""
+    store = Store(root)
+    trail = Trails(store).of(store.catalogue().queue(queue).uuid, Labeller(reviewer))
+    return {mark.row: mark.label for mark in trail.standing()}
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def copy_of(wb, name):
+    return shutil.copytree(wb.store.root, wb.folder / name)
+
+
+def arm_names(wb, *options):
+    return [arm["name"] for arm in wb.json("arms", *options)["arms"]]
+
+
+def queue_names(wb, *options):
+    return [queue["name"] for queue in wb.json("queues", *options)["queues"]]
+
+
+def codes(result):
+    return [warning["code"] for warning in result["warnings"]]
