@@ -2,12 +2,14 @@ import errno
 import os
 import re
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 from textual import events as textual_events
 
 from tests.tui.reading import events, labels, queued
 from workbench.review.session import Session
+from workbench.tui.actions import SECTIONS
 from workbench.tui.app import WorkbenchApp
 from workbench.tui.lines import clip, text_of
 from workbench.tui.reader import ReaderScreen
@@ -183,6 +185,26 @@ async def test_a_blind_queue_gives_nothing_away(tmp_path):
     assert not re.search(r"alpha|omega|tuned|verdict|✗|\b[ab]-right|s3cr3t|95%", "\n".join(screens))
     assert [label for _, label in labels(tmp_path)] == [{"high": "a-right", "low": "b-right"}[each] for each in lefts]
     assert len(set(lefts)) == 2
+
+
+async def test_a_row_with_copies_says_how_many_it_stands_for(tmp_path):
+    async with reading(queued(tmp_path, ["same", "same", "other", "same"], distinct=True)) as typed:
+        assert "stands for 3 rows" in await typed()
+        assert "1 of 2 read · 3 covered" in await typed("2")
+
+
+async def test_a_single_output_is_judged_without_its_arm(tmp_path):
+    async with reading(queued(tmp_path, 2, each_output=True, blind=True, order="random"), (120, 30)) as typed:
+        screens = [await typed(key) for key in "f111"]
+    assert all(screen.count("tide") == 1 for screen in screens)
+    assert not re.search("alpha|omega|verdict", "".join(screens))
+    assert [label for _, label in labels(tmp_path)] == ["correct"] * 3
+
+
+def test_the_manual_names_every_action():
+    manual = (Path(__file__).parents[2] / "docs" / "reader.md").read_text()
+    names = {action.name for section in (*ReaderScreen.SECTIONS, "Everywhere") for action in SECTIONS[section]}
+    assert {name for name in names if f"`{name}`" not in manual} == {f"label_{number}" for number in range(2, 9)}
 
 
 @pytest.mark.parametrize("size", [(80, 24), (40, 16)])

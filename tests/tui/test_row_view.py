@@ -119,6 +119,13 @@ async def test_extras_come_on_demand():
             assert expected in await screen_after(pilot, key)
 
 
+async def test_a_key_steps_from_turn_to_turn():
+    talk = [{"role": role, "content": numbered(role, 40)} for role in ("system", "user", "assistant")]
+    async with app_on(row(a=result(True, json.dumps(talk)))).run_test() as pilot:
+        assert (await screen_after(pilot, "}", "}")).splitlines()[3].startswith(" ▌assistant")
+        assert (await screen_after(pilot, "{")).splitlines()[3].startswith(" ▌user")
+
+
 async def test_every_one_of_thirty_arms_can_be_reached():
     async with app_on(row(**{f"arm{n}": result(True, f"output {n}.") for n in range(30)})).run_test() as pilot:
         assert "10 more panes" in await screen_after(pilot)

@@ -1,0 +1,108 @@
+"""Choosing one of a list, such as a corpus, a measure or a field."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import ClassVar
+
+from workbench.analysis.measure import shared_measures
+from workbench.errors import WorkbenchError
+from workbench.store.frame import Frame
+from workbench.store.manifest import Arm, Field
+from workbench.tui.browse.board import SheetScreen, heading
+from workbench.tui.browse.page import Cell, Page, Spot
+from workbench.tui.browse.working import explained
+from workbench.tui.lines import Line
+from workbench.tui.screen import ActionScreen
+
+
+class Chooser(SheetScreen):
+    """`choices` has a note for each. The empty choice, if there is one, goes by its note."""
+
+    SECTIONS: ClassVar[tuple[str, ...]] = ("Choose", *SheetScreen.SECTIONS)
+
+    def __init__(
+        self,
+        asker: ActionScreen,
+        question: str,
+        choices: Mapping[str, str],
+        chosen: Callable[[str], object],
+        current: str | None = None,
+    ) -> None:
+        super().__init__(question)
+        self._asker, self._choices, self._chosen, self._current = asker, choices, chosen, current or ""
+        self._words = ""
+        self.sheet.go_to(f"={self._current}")
+
+    def top_line(self, width: int) -> Line:
+        return heading("choose", [f"containing {self._words}" * bool(self._words)], "", width)
+
+    def fill(self, page: Page) -> None:
+        rows: list[list[Cell]] = [
+            [
+                Spot(name or note, f"chooses {name or note}", partial(self._choose, name), "", f"={name}"),
+                "●" * (name == self._current),
+                (note if name else "", "dim"),
+            ]
+            for name, note in self._matching(self._words).items()
+        ]
+        page.table([], rows, left=(0, 1, 2))
+
+    def _matching(self, words: str) -> dict[str, str]:
+        return {name: note for name, note in self._choices.items() if words.lower() in (name or note).lower()}
+
+    def _choose(self, name: str) -> None:
+        self.action_back()
+        try:
+            self._chosen(name)
+        except WorkbenchError as error:
+            self._asker.say(explained(error), "bad")
+        self._asker.redraw()
+
+    def action_narrow(self) -> None:
+        def narrow(words: str) -> None:
+            if not self._matching(words):
+                raise WorkbenchError(f"No choice contains {words!r}.")
+            self._words = words
+            self.sheet.go_to_start()
+            self.sheet.go_to(f"={words}")
+
+        self.ask("Find:", narrow, hint="show the choices that contain this")
+
+
+def choose(
+    asker: ActionScreen,
+    question: str,
+    choices: Mapping[str, str],
+    chosen: Callable[[str], object],
+    current: str | None = None,
+) -> None:
+    if not choices:
+        raise WorkbenchError(f"{question} There is nothing to choose from.")
+    asker.app.push_screen(Chooser(asker, question, choices, chosen, current))
+
+
+def measure_choices(arms: Sequence[Arm], *, shared: bool = True) -> dict[str, str]:
+    """Those most like a verdict come first."""
+    names = shared_measures(arms) if shared else [name for arm in arms for name in arm.measure_names]
+    fields = {name: field for name in names for arm in arms if (field := arm.measure(name))}
+    verdicts = {arm.verdict for arm in arms}
+    ranked = sorted(fields, key=lambda name: (name not in verdicts, not fields[name].two_valued))
+    return {name: _kind(fields[name]) + ", the verdict" * (name in verdicts) for name in ranked}
+
+
+def field_choices(frame: Frame) -> dict[str, str]:
+    """The row's fields, then each arm's."""
+    choices = {field.name: f"{_kind(field)} of the row" for field in frame.corpus.fields}
+    for name in frame.field_names():
+        letter, dot, own = name.partition(".")
+        side = ord(letter) - ord("a") if dot and len(letter) == 1 else -1
+        if name in ("group", "text_length"):
+            choices.setdefault(name, "of the row")
+        elif 0 <= side < len(frame.arms):
+            field = frame.arms[side].field(own)
+            choices.setdefault(name, f"{_kind(field) if field else ''} of {frame.arms[side].name}".strip())
+    return choices
+
+
+def _kind(field: Field) -> str:
+    return "0 or 1" if field.two_valued and field.kind == "number" else field.kind
