@@ -132,3 +132,11 @@ def test_any_id_text_and_span_survives_import_and_export(tmp_path_factory, rows)
         (line["id"], line["text"], line["arms"]["a"][0]["output"], line["arms"]["a"][0]["spans"]) for line in lines
     ] == [(record["id"], record["text"], record["output"], record["spans"]) for record in records]
     store.close()
+
+
+def test_windows_1252_is_noticed_far_into_json_lines(wb):
+    filler = b"".join(b'{"id": %d, "text": "%s", "verdict": true}\n' % (n, b"x" * 1000) for n in range(2500))
+    (wb.folder / "a.jsonl").write_bytes(filler + b'{"id": "last", "text": "caf\xe9", "verdict": false}\n')
+    imported = wb.json("import", "a.jsonl")
+    assert (imported["rows"], [each["code"] for each in imported["warnings"]]) == (2501, ["encoding"])
+    assert wb.json("show", "last")["text"] == "café"

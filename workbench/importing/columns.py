@@ -1,7 +1,7 @@
 """Records turned into columns under dotted names, and a survey of what those hold."""
 
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, repeat
 from types import NoneType
 
 from workbench.model import Json, JsonObject
@@ -25,27 +25,31 @@ class Column:
         """Whether it holds prose, as against categories."""
         if str not in self.types:
             return False
-        return any(type(each) is str and (len(each) > LONGEST_CATEGORY or "\n" in each) for each in self.values)
+        strings = list(filter(str.__instancecheck__, self.values))
+        return max(map(len, strings), default=0) > LONGEST_CATEGORY or "\n" in "".join(strings)
 
 
 def flatten(rows: list[JsonObject], whole: frozenset[str] = frozenset()) -> dict[str, Column]:
     """A column for every key at every depth, objects included. Those named in `whole` are not opened."""
     columns: dict[str, Column] = {}
-
-    def add(objects: list[JsonObject], parent: str | None) -> None:
-        keys = dict.fromkeys(chain.from_iterable(objects))
-        if parent is not None and len(keys) > MOST_KEYS:
-            return
-        for key in keys:
-            name = key if parent is None else f"{parent}.{key}"
-            while name in columns:
-                name += "'"
-            column = columns[name] = Column.of([each.get(key) for each in objects], parent)
-            if dict in column.types and name not in whole:
-                add([each if type(each) is dict else {} for each in column.values], name)
-
-    add(rows, None)
+    _add_columns(columns, rows, None, whole)
     return columns
+
+
+# Not a closure: one that calls itself is a cycle, and would keep every chunk alive until the next collection.
+def _add_columns(
+    columns: dict[str, Column], objects: list[JsonObject], parent: str | None, whole: frozenset[str]
+) -> None:
+    keys = dict.fromkeys(chain.from_iterable(objects))
+    if parent is not None and len(keys) > MOST_KEYS:
+        return
+    for key in keys:
+        name = key if parent is None else f"{parent}.{key}"
+        while name in columns:
+            name += "'"
+        column = columns[name] = Column.of(list(map(dict.get, objects, repeat(key))), parent)
+        if dict in column.types and name not in whole:
+            _add_columns(columns, [each if type(each) is dict else {} for each in column.values], name, whole)
 
 
 def leaves(columns: dict[str, Column], claimed: set[str]) -> dict[str, Column]:

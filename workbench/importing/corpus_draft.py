@@ -77,7 +77,10 @@ class CorpusDraft:
     def write(self, index: str) -> None:
         if self.table is None:
             self._become("SELECT 0::INTEGER AS position, '' AS id WHERE false")
+        # Compressing ids would double the time that this takes, to save ten bytes a row.
+        self.db.run("SET disabled_compression_methods = 'dict_fsst,fsst'")
         self.db.run(f"CREATE TABLE {index}.corpus AS SELECT {', '.join(self._columns())} FROM {self.table}")
+        self.db.run("RESET disabled_compression_methods")
         if self.table and self.table.startswith("memory."):
             self.db.drop(self.table)
         self.table = f"{index}.corpus"

@@ -105,7 +105,7 @@ class SourceReader:
         read.roles = dict(source.roles)
 
     def _read_tables(self, tables: list[tuple[ReadSource, Table]]) -> None:
-        """Roles come from a sample. A file whose later records would change them is read again."""
+        """Roles come from a sample. A file whose later records would change them, or its encoding, is read again."""
         while tables:
             roles = [find_roles(read.survey, self._options) for read, _ in tables]
             parts = [self._parts(table, own) for (_, table), own in zip(tables, roles, strict=True)]
@@ -116,7 +116,7 @@ class SourceReader:
                 read.parts = [part.staging.number for part in own_parts]
                 read.take(staged)
                 table.notices = [notice for own in notices for notice in own]
-                if find_roles(read.survey, self._options) != used:
+                if (read.rejects and table.reconsider()) or find_roles(read.survey, self._options) != used:
                     again.append((read, table))
                     self._total += table.size
                     continue

@@ -10,10 +10,10 @@ import msgspec
 
 from workbench.errors import WorkbenchError
 from workbench.model import Json, JsonObject
-from workbench.readers import json_keys, limits
+from workbench.readers import charsets, json_keys, limits
 from workbench.readers.compression import Pieces
 from workbench.readers.sources import Chunk, Reject, Table
-from workbench.readers.streams import json_fault, open_utf8, parse_json
+from workbench.readers.streams import find_encoding, json_fault, open_utf8, parse_json
 
 _decode_object = msgspec.json.Decoder(dict).decode
 _KINDS = {list: "a list", str: "a string", bool: "a boolean", type(None): "null"}
@@ -28,6 +28,13 @@ def not_an_object(value: Json) -> str:
 class JsonLinesTable(Table):
     bare_returns: bool = False
     """Whether lines end in a carriage return alone."""
+
+    def reconsider(self) -> bool:
+        if (found := find_encoding(self.file, str(self.path))) == self.encoding:
+            return False
+        self.encoding, self.splittable = found, False
+        self.notices += charsets.encoding_notices(found, str(self.path))
+        return True
 
     def chunks(self, part: int = 0, parts: int = 1) -> Iterator[Chunk]:
         if part and not self.splittable:

@@ -6,7 +6,7 @@ from workbench.errors import WorkbenchError
 from workbench.model import Json
 
 MIB = 1 << 20
-CHUNK_BYTES = 4 * MIB
+CHUNK_BYTES = 2 * MIB
 MAX_RECORD_BYTES = 256 * MIB
 MAX_DOCUMENT_BYTES = 1024 * MIB
 """For a JSON document or a workbook that has to be held in memory whole."""

@@ -192,7 +192,9 @@ def _text_table(candidate: Candidate, start: bytes, options: ReadOptions) -> Tab
         return _delimited_table(candidate, format)
     table: Table
     if format == "jsonl" or (options.format is None and _is_json_lines(candidate, start)):
-        table = candidate.table(JsonLinesTable, "jsonl")
+        # Ruling out Windows-1252 would mean reading all of a large ASCII file twice, so `reconsider` is left to do it.
+        presumed_utf8 = _starts_as_ascii(candidate)
+        table = candidate.table(JsonLinesTable, "jsonl", text=not presumed_utf8)
         table.bare_returns = b"\r" in start.rstrip(b"\r") and b"\n" not in start.rstrip()
         table.splittable = table.encoding == charsets.UTF8 and not (table.bare_returns or candidate.is_compressed())
     elif start.lstrip().startswith(b"[") or _OBJECTS_IN_A_ROW.search(start):
@@ -205,6 +207,12 @@ def _text_table(candidate: Candidate, start: bytes, options: ReadOptions) -> Tab
             return document
         table = candidate.table(JsonSequenceTable, "json")
     return _checked(table, options)
+
+
+def _starts_as_ascii(candidate: Candidate) -> bool:
+    with open_bytes(candidate.file, candidate.place) as stream:
+        start = stream.read(limits.CHUNK_BYTES)
+    return start.isascii() and b"\0" not in start
 
 
 def _delimited_table(candidate: Candidate, format: str) -> DelimitedTable:

@@ -73,6 +73,10 @@ class Table(ABC):
     def chunks(self, part: int = 0, parts: int = 1) -> Iterator[Chunk]:
         """The rows in order. A splittable table can be read as consecutive parts, each by another process."""
 
+    def reconsider(self) -> bool:
+        """After bad records: whether a closer look has changed how the file is to be read."""
+        return False
+
 
 @dataclass
 class ArmInfo:

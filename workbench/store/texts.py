@@ -23,6 +23,8 @@ PARTS = {
 
 TextColumns = dict[str, list[Any]]
 
+_SEND_AFTER = 16 << 20
+
 
 class TextRef(NamedTuple):
     volume: int
@@ -64,7 +66,7 @@ class VolumeWriter:
     def __init__(self, folder: Path) -> None:
         self.volume = int.from_bytes(os.urandom(8)) >> 2
         self._path = folder / volume_name(self.volume)
-        self._size = 0
+        self._size = self._sent = 0
         self._document: list[JsonObject] | None = None
         self._prefixes: list[tuple[int, int, bytes]] = []
 
@@ -115,6 +117,10 @@ class VolumeWriter:
     def _write(self, pieces: list[bytes]) -> None:
         with self._path.open("ab") as file:
             self._size += file.write(b"".join(pieces))
+            if self._size > self._sent + _SEND_AFTER and hasattr(os, "posix_fadvise"):
+                # This starts the disk writing now, which leaves little for the last fsync to wait for.
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                self._sent = self._size
 
 
 def _spread(column: list[Any], values: list[Json]) -> list[Any]:
