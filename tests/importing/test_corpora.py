@@ -1,6 +1,8 @@
+import polars as pl
 import pytest
 
 from workbench.importing import reading, workers
+from workbench.store.database import Database
 
 
 def codes(result):
@@ -142,3 +144,29 @@ def test_reading_in_parallel_keeps_order_and_line_numbers(wb, monkeypatch):
     ]
     wb.write("b.jsonl", [*records, records[4]])
     assert "(line 5, line 901)" in wb.refused("import", "b.jsonl")
+
+
+def test_arms_pair_by_id_whatever_their_order_and_however_the_corpus_grows(wb):
+    rows = [{"id": n, "verdict": n} for n in range(6)]
+    wb.write("same.jsonl", rows[:4])
+    wb.write("again.jsonl", rows[:4])
+    wb.write("turned.jsonl", rows[3::-1])
+    wb.write("longer.jsonl", rows)
+    wb.json("import", "same.jsonl", "again.jsonl", "turned.jsonl", "longer.jsonl")
+    for arm in ("same", "again", "turned"):
+        found = wb.json("compare", "longer", arm)
+        assert (found["same"], found["changed"], found["unmeasured"]) == (4, 0, 2)
+
+
+def test_parquet_read_in_parts_keeps_its_rows_and_their_numbers(wb, monkeypatch):
+    monkeypatch.setattr(reading, "WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(reading, "worker_count", lambda: 3)
+    pl.DataFrame({"id": [*range(9), None], "verdict": range(10)}).write_parquet("a.parquet")
+    assert "a.parquet, row 10" in wb.refused("import", "a.parquet")
+    wb.json("import", "a.parquet", "--skip-bad")
+    assert [row["id"] for row in wb.json("rows", "a")["rows"]] == list("012345678")
+
+
+def test_a_query_that_outgrows_its_memory_is_given_more():
+    db = Database(megabytes=8)
+    assert db.value("SELECT len(list(n::VARCHAR)) FROM range(2000000) t(n)") == 2_000_000

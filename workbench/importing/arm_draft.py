@@ -70,7 +70,7 @@ class ArmDraft:
                 order = "r.position, try_cast(f.repeat AS DOUBLE), f.ordinal"
                 self.db.run(f"CREATE TABLE {records} AS {select} FROM {self._derived.source} ORDER BY {order}")
                 self._write_means(table, records)
-            elif self.corpus.founder is feed and feed.in_order:
+            elif feed.aligned:
                 self.db.run(f"CREATE TABLE {table} AS {select} FROM {self.corpus.table} r POSITIONAL JOIN {feed.sql} f")
             else:
                 joined = f"{self.corpus.table} r LEFT JOIN {feed.sql} f ON f.id = r.id"

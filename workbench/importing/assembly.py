@@ -47,6 +47,7 @@ class Assembly:
             supply_ids(
                 self.db, feed, draft.table if draft.rows else None, "text" in draft.texts, self.options.duplicates
             )
+            feed.aligned = draft.has_just_the_rows_of(feed)
             settle_duplicates(self.db, feed, self.options.duplicates)
             draft.absorb(feed)
         taken = {corpus.name for corpus in self.catalogue.corpora}

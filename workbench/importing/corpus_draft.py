@@ -39,6 +39,11 @@ class CorpusDraft:
         self.founder: Feed | None = None
         self.notices: list[Notice] = []
 
+    def has_just_the_rows_of(self, feed: Feed) -> bool:
+        if not (self.rows and feed.in_order and feed.staged.count == self.rows):
+            return False
+        return not self.db.rows(f"SELECT 1 FROM {self.table} r POSITIONAL JOIN {feed.sql} f WHERE r.id <> f.id LIMIT 1")
+
     def absorb(self, feed: Feed) -> None:
         if not feed.staged.count:
             return
@@ -53,7 +58,7 @@ class CorpusDraft:
             position = f"(row_number() OVER ({'' if in_order else 'ORDER BY ordinal'}) - 1)::INTEGER"
             select = f"SELECT {position} AS position, id, true AS fresh{theirs} FROM {rows} f"
             self._become(select if in_order else f"{select} ORDER BY position")
-            self.founder = feed
+            self.founder, feed.aligned = feed, in_order
             return
         fresh = "r.fresh" if self.changed else "false"
         replaceable = f"NOT {fresh}" if self.replace_texts else "false"
@@ -124,6 +129,8 @@ class CorpusDraft:
         return _Property(field.name, *pair, {field.column: pair})
 
     def _needs_change(self, feed: Feed, rows: str, properties: list[_Property], replaceable: str) -> bool:
+        if feed.aligned and not properties:
+            return False
         joined = f"{rows} f LEFT JOIN {self.table} r ON f.id = r.id"
         tests = ["r.id IS NULL"]
         for each in properties:

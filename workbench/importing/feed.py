@@ -30,6 +30,8 @@ class Feed:
     sql: str = ""
     in_order: bool = True
     """Whether `sql` still gives the records in the order of their ordinals."""
+    aligned: bool = False
+    """Whether its records are the corpus's first rows, one each and in order, so that no join by id is needed."""
     fields: list[Field] = field(default_factory=list)
     values: list[Field] = field(default_factory=list)
     verdict: str | None = None
@@ -81,6 +83,8 @@ def make_feed(db: Database, name: str | None, members: Sequence[Member], options
 
 def settle_duplicates(db: Database, feed: Feed, policy: str | None) -> None:
     """Leave one record for each id and repeat, and find how many repeats a row has at most."""
+    if feed.aligned:
+        return
     key = "id, repeat" if feed.has("repeat") else "id"
     # Hashes take far less memory than ids. Only if two are equal do the ids have to be compared.
     surplus = db.value(f"SELECT count(*) - count(DISTINCT hash({key})) FROM {feed.sql}")

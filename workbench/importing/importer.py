@@ -22,7 +22,7 @@ from workbench.store.publishing import import_lock, publish, scratch_folder
 from workbench.store.store import Store
 from workbench.store.texts import volume_name
 
-_MEMORY = "280MB"
+_MEGABYTES = 280
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _import(
         if not read:
             cause = " ".join(["it holds no results.", *(notice.message for notice in notices + reader.notices)])
             raise WorkbenchError(cause, place=some(map(str, paths)), remedy="Name a file, and its --format if need be.")
-        db = Database(spill=scratch / "spill", memory=_MEMORY)
+        db = Database(spill=scratch / "spill", megabytes=_MEGABYTES)
         draft = scratch / "import"
         draft.mkdir()
         try:

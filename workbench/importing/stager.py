@@ -15,7 +15,8 @@ from workbench.store.files import new_uid
 from workbench.store.texts import PARTS, TextColumns, VolumeWriter, as_text, text_digest
 
 MOST_FIELDS = 2000
-_HELD_BYTES = 12_000_000
+_HELD_BYTES_AN_ARM = 2_000_000
+_MOST_HELD_BYTES = 40_000_000
 _DTYPES = {"BIGINT": pl.Int64, "INTEGER": pl.Int32, "UUID": pl.Binary, "BOOLEAN": pl.Boolean}
 _NATIVE = {bool: pl.Boolean, int: pl.Int64, float: pl.Float64}
 
@@ -66,7 +67,7 @@ class Stager:
         frame = pl.DataFrame(series)
         self._held.setdefault(batch.arm, []).append(frame)
         self._held_bytes += int(frame.estimated_size()) + 1000 * frame.width
-        if self._held_bytes > _HELD_BYTES:
+        if self._held_bytes > min(_HELD_BYTES_AN_ARM * len(self._held), _MOST_HELD_BYTES):
             self.flush()
 
     def flush(self) -> None:

@@ -26,14 +26,17 @@ class ColumnarTable(Table):
     line_word: str = "row"
 
     def chunks(self, part: int = 0, parts: int = 1) -> Iterator[Chunk]:
-        if part:
+        if part and not self.splittable:
             return
         import polars as pl
 
         done = counted = 0
         try:
             frame = self._scan()
-            total = frame.select(pl.len()).collect().item()
+            total, share = frame.select(pl.len()).collect().item(), self.size
+            if self.splittable:
+                first, end = (total * each // parts for each in (part, part + 1))
+                frame, total, share = frame.slice(first, end - first), end - first, self.size // parts
             step = _FIRST_ROWS
             # Slices, because `collect_batches` reads ahead of a slow consumer until it holds most of the file.
             while done < total:
@@ -45,7 +48,7 @@ class ColumnarTable(Table):
                 for piece in batch.iter_slices(step):
                     rows = _plain_rows(piece)
                     before, done = done, done + len(rows)
-                    size = self.size * done // max(total, done) - counted
+                    size = share * done // max(total, done) - counted
                     counted += size
                     yield Chunk(rows, range(before + 1, done + 1), done, size)
         # A panic in Polars is no Exception, and its other failures on damaged data have no common class.

@@ -142,7 +142,9 @@ def _binary_table(candidate: Candidate, format: str, options: ReadOptions, scrat
         with open_bytes(candidate.file, candidate.place) as stream:
             candidate = replace(candidate, file=spool(stream, candidate.path, scratch))
     if format != "xlsx":
-        return candidate.table(ColumnarTable, format, text=False)
+        table = candidate.table(ColumnarTable, format, text=False)
+        table.splittable = format == "parquet"
+        return table
     workbook = candidate.table(WorkbookTable, format, text=False)
     workbook.choose_sheet(options.records)
     return workbook

@@ -1,5 +1,6 @@
 """An in-memory DuckDB, with indexes attached read-only as they are needed."""
 
+import os
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -56,7 +57,7 @@ class Cancellation:
 class Database:
     """Safe to share between threads: each gets a cursor of its own."""
 
-    def __init__(self, *, within: Path | None = None, spill: Path | None = None, memory: str = "1GB") -> None:
+    def __init__(self, *, within: Path | None = None, spill: Path | None = None, megabytes: int = 1000) -> None:
         """SQL can reach no file outside `within`, if that is given."""
         spill = spill or Path(tempfile.gettempdir()) / f"workbench-{new_uid()}"
         self._connection = duckdb.connect(
@@ -66,7 +67,7 @@ class Database:
                 # Indexes are only read, so one that is damaged need not take the others down with it.
                 "disable_database_invalidation": True,
                 "python_enable_replacements": False,
-                "memory_limit": memory,
+                "memory_limit": f"{megabytes}MB",
                 "temp_directory": str(spill),
             }
         )
@@ -74,6 +75,7 @@ class Database:
             self._connection.execute(
                 f"SET allowed_directories = [{literal(within)}]; SET enable_external_access = false"
             )
+        self._megabytes = megabytes
         self._local = threading.local()
         self._attached: dict[Path, str] = {}
         self._attaching = threading.Lock()
@@ -87,7 +89,13 @@ class Database:
 
     def rows(self, sql: str) -> list[Values]:
         with self._explaining():
-            return self.cursor.execute(sql).fetchall()
+            while True:
+                try:
+                    return self.cursor.execute(sql).fetchall()
+                except duckdb.OutOfMemoryException:
+                    # Not everything can spill to disk. A statement that fails has changed nothing.
+                    if not self._allow_more_memory():
+                        raise
 
     def row(self, sql: str) -> Values:
         return self.rows(sql)[0]
@@ -159,6 +167,14 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
+    def _allow_more_memory(self) -> bool:
+        physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        if 4 * self._megabytes * 10**6 > physical:
+            return False
+        self._megabytes *= 2
+        self.cursor.execute(f"SET memory_limit = '{self._megabytes}MB'")
+        return True
+
     def _new_cursor(self) -> duckdb.DuckDBPyConnection:
         cursor = self._connection.cursor()
         cursor.execute("SET enable_progress_bar = false")
@@ -173,6 +189,8 @@ class Database:
             yield
         except duckdb.InterruptException as error:
             raise Cancelled from error
+        except duckdb.OutOfMemoryException as error:
+            raise WorkbenchError(first_line(error), remedy="Try fewer rows or fields.", code="limit") from error
         except RuntimeError as error:
             if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C.
                 raise KeyboardInterrupt from error
