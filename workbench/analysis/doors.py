@@ -16,6 +16,7 @@ from workbench.store.frame import Frame
 from workbench.store.store import find_store
 
 _MOST_IDS_IN_A_COMMAND = 20
+_LIST_THEM = " List them: "
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,11 @@ class Lead(Notice):
     @classmethod
     def to(cls, door: Door, code: str, message: str) -> "Lead":
         command = door.command()
-        return cls(code, f"{message} List them: {command}" if command else message, door)
+        return cls(code, message + _LIST_THEM + command if command else message, door)
+
+    @property
+    def without_command(self) -> str:
+        return self.message.removesuffix(f"{_LIST_THEM}{self.door.command()}")
 
 
 @dataclass(frozen=True)

@@ -40,10 +40,13 @@ class Cell:
 
 @dataclass(frozen=True)
 class Line:
-    position: int
-    id: str
+    entry: Entry
     cells: dict[str, Cell]
     snippet: Snippet
+
+    @property
+    def id(self) -> str:
+        return self.entry.id
 
     def to_json(self) -> JsonObject:
         return {
@@ -63,8 +66,8 @@ class Listing:
         self._table: str | None = None
         self._size = self.frame.corpus.rows
         if sort or set(selected.condition.split(" AND ")) != {"true"}:
-            index = f"row_number() OVER (ORDER BY {order_sql(selected, sort)}) - 1"
-            self._table = self.frame.db.hold(f"{selected.positions(f'{index} AS index, r.position')} ORDER BY index")
+            # A table keeps the order that it was made in, so a row's `rowid` is its place in the list.
+            self._table = self.frame.db.hold(f"{selected.positions()} ORDER BY {order_sql(selected, sort)}")
             self._size = self.frame.db.value(f"SELECT count(*) FROM {self._table}")
 
     def __len__(self) -> int:
@@ -73,8 +76,8 @@ class Listing:
     def page(self, start: int, size: int) -> list[Line]:
         positions = list(range(start, min(start + size, self._size)))
         if self._table and positions:
-            between = f"index BETWEEN {positions[0]} AND {positions[-1]}"
-            positions = self.frame.db.column(f"SELECT position FROM {self._table} WHERE {between} ORDER BY index")
+            between = f"rowid BETWEEN {positions[0]} AND {positions[-1]}"
+            positions = self.frame.db.column(f"SELECT position FROM {self._table} WHERE {between} ORDER BY rowid")
         return [self._line(entry) for entry in read_entries(self.frame, positions)]
 
     def lines(self, limit: int | None = None) -> Iterator[Line]:
@@ -84,7 +87,7 @@ class Listing:
 
     def index_of(self, row_id: str) -> int | None:
         position = f"SELECT position FROM {self.frame.tables['r']} WHERE id = {literal(row_id)}"
-        query = f"SELECT index FROM {self._table} WHERE position IN ({position})" if self._table else position
+        query = f"SELECT rowid FROM {self._table} WHERE position IN ({position})" if self._table else position
         return next(iter(self.frame.db.column(query)), None)
 
     def close(self) -> None:
@@ -93,7 +96,7 @@ class Listing:
 
     def _line(self, entry: Entry) -> Line:
         cells = {arm.name: self._cell(side, entry.arms[side]) for side, arm in enumerate(self.frame.arms)}
-        return Line(entry.position, entry.id, cells, self._snippet(entry))
+        return Line(entry, cells, self._snippet(entry))
 
     def _cell(self, side: int, results: list[ResultEntry]) -> Cell:
         measure = self.selected.measure

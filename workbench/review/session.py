@@ -14,7 +14,7 @@ from workbench.review.content import entry_digest, unit_entries
 from workbench.review.labels import UNSURE, checked_labels
 from workbench.review.marks import Mark, OpenQueue, mark_of
 from workbench.review.tally import Tally
-from workbench.review.trails import Labeller, Trail
+from workbench.review.trails import Labeller, Trail, Trails
 from workbench.store.events import LabelAdded, Marked, Noted, Queue, QueueGrown, ReadingEvent, Redone, Shown, Undone
 from workbench.store.population import Unit
 from workbench.store.rows import Entry, with_texts
@@ -46,6 +46,18 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Judged:
+    """A label, as the keys name it, or a skip. A single output has no `id` here, since its key names its arm."""
+
+    index: int
+    id: str | None
+    labeller: str
+    label: str | None
+    reused: bool
+    note: str | None
+
+
+@dataclass(frozen=True)
 class Progress:
     read: int
     covered: int
@@ -62,9 +74,11 @@ class Progress:
 class Session:
     """A method that writes returns once its event is on disk. If it raises WorkbenchError, nothing has changed."""
 
-    def __init__(self, store: Store, queue: Queue | str, reviewer: str) -> None:
+    def __init__(self, store: Store, queue: Queue | str, reviewer: str, trails: Trails | None = None) -> None:
+        """Sessions that only look may share their `trails`."""
         self.store, self.reviewer, self._labeller = store, reviewer, Labeller(reviewer)
-        self._opened = OpenQueue(store, store.catalogue().queue(queue if isinstance(queue, str) else queue.uuid))
+        current = store.catalogue().queue(queue if isinstance(queue, str) else queue.uuid)
+        self._opened = OpenQueue(store, current, trails)
         self._firsts = self._opened.population.firsts
         self._page: dict[int, tuple[Unit, Entry]] = {}
         self._ahead: dict[int, Row] = {}
@@ -137,6 +151,31 @@ class Session:
                 labels = labels_by_group(keyboard_marks(opened))
                 self._originals = {unit.key: labels[unit.rank] for unit in opened.population.at(sorted(labels))}
         return {name: self._as_shown(label) for name, label in self._originals.get(self._current[0].key, {}).items()}
+
+    @property
+    def is_mid_way(self) -> bool:
+        """Whether the reviewer has begun and not finished, so that others' labels could sway theirs."""
+        return bool(self._trail.shown) and not self.finished
+
+    @property
+    def other_labellers(self) -> list[Labeller]:
+        return [each for each in self._opened.trails.labellers(self.queue.uuid) if each != self._labeller]
+
+    def judged(self, *, by_others: bool = False) -> list[Judged]:
+        """The labels and skips among the rows to be read, in their order."""
+        if by_others and self.is_mid_way:
+            remedy = "Finish the queue first, so that your labels are your own."
+            raise WorkbenchError("others' labels are hidden while you are reading", remedy=remedy)
+        found = []
+        for labeller in (self._labeller, *self.other_labellers * by_others):
+            marks = self._opened.marks(labeller)
+            kind = " (model)" if marks.by_model else " (imported)" * labeller.imported
+            for group, mark in marks.counted().items():
+                if (index := bisect_left(self._firsts, group)) < self.size:
+                    label = mark.label and self._as_shown(mark.label, mark.key)
+                    row_id = None if self.queue.each_output else mark.key
+                    found.append(Judged(index, row_id, labeller.name + kind, label, mark.how == "reused", mark.note))
+        return sorted(found, key=lambda each: each.index)
 
     def progress(self) -> Progress:
         queue, tally = self.queue, self._tally
@@ -251,8 +290,8 @@ class Session:
         self.index = self.index if found is None else found
         return found is not None
 
-    def _as_shown(self, label: str) -> str:
-        shown = shown_labels(self.queue, self._current[0].key)
+    def _as_shown(self, label: str, key: str | None = None) -> str:
+        shown = shown_labels(self.queue, self._current[0].key if key is None else key)
         return next((name for name, stands_for in shown.items() if stands_for == label), label)
 
     def _decide(self, label: str | None, seconds: float | None, seen: float | None) -> None:

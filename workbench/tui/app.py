@@ -86,6 +86,13 @@ class WorkbenchApp(App[None], inherit_bindings=False):
             elif not (screen.prompt and screen is self.screen):
                 await self.painted()
 
+    async def retype(self, held: Sequence[events.Key | events.Paste]) -> None:
+        """Put keys that a screen held back at the front of the queue, for the screen that is up now."""
+        self._typed.extendleft(reversed(held))
+        if self._accepting_keys:
+            await self.painted()
+            await self._take_typed()
+
     @property
     def _leaving(self) -> bool:
         return self._exit or self.crash is not None or getattr(self._driver, "gone", False)
@@ -140,7 +147,9 @@ def run_app(store: "Store", reviewer: str, *, queue: str | None = None, corpus: 
 
 def _first_screen(store: "Store", reviewer: str, queue: str | None, corpus: str | None) -> Callable[[], Screen[Any]]:
     if queue is None:
-        raise WorkbenchError("name a queue to read", remedy="Use `workbench review NAME`.")
+        from workbench.tui.browse.home import HomeScreen
+
+        return lambda: HomeScreen(store, corpus)
     from workbench.review.session import Session
     from workbench.tui.reader import ReaderScreen
 

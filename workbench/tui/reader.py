@@ -24,29 +24,34 @@ _HELD_UNTIL_GO_ON = {action.name for section in ("Label", "Move") for action in 
 _SECONDS_BEFORE_PREFETCH = 0.03
 
 
+def look_of(session: Session) -> RowLook:
+    highlight = session.queue.highlight
+    return RowLook(
+        highlight=re.compile(highlight) if highlight else None,
+        arm_notes=reader_status.config_notes(session.configs),
+        blind=session.queue.blind,
+    )
+
+
 class ReaderScreen(RowScreen):
     """A key labels only a row that has been painted, and "saved" appears only once the label is on disk."""
 
     SECTIONS: ClassVar[tuple[str, ...]] = ("Label", "Move", *RowScreen.SECTIONS)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, attention: tuple[float, float] | None = None, stay: bool = False) -> None:
+        """`stay` opens on the session's row even if the queue is done. `attention` is what that row has had so far."""
         super().__init__()
         self.session = session
-        highlight = session.queue.highlight
-        self._look = RowLook(
-            highlight=re.compile(highlight) if highlight else None,
-            arm_notes=reader_status.config_notes(session.configs),
-            blind=session.queue.blind,
-        )
+        self._look = look_of(session)
         self._header = Bar(lambda width: [reader_status.header(session, width, at_end=self._at_end)], id="header")
         self._progress = session.progress()
         self._item: Item | None = None
         self._standing: Line = []
-        self._at_end = False
+        self._at_end = session.finished and not stay
         self._unsaved: str | None = None
         self._index = session.index
         self._painted_at: float | None = None
-        self._earlier_visits: dict[int, tuple[float, float]] = {}
+        self._earlier_visits: dict[int, tuple[float, float]] = {session.index: attention} if attention else {}
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -54,7 +59,7 @@ class ReaderScreen(RowScreen):
         yield self.footer
 
     def on_mount(self) -> None:
-        self._show(end=self.session.finished)
+        self._show(end=self._at_end)
         if damage := self.session.store.damage():
             self.say(damage[0].message, "warning")
         self.redraw()
@@ -134,7 +139,7 @@ class ReaderScreen(RowScreen):
         if name == "back" and self.app.screen_stack[1:2] == [self]:
             return replace(action, does="Quit; everything is saved already", hint="quit")
         if self._at_end and name in _HELD_UNTIL_GO_ON and name != "undo":
-            return replace(action, hint="")
+            return replace(action, hint="report" * (name == "report"))
         return super().adapt(action)
 
     def vital_hints(self) -> set[str]:
@@ -253,6 +258,11 @@ class ReaderScreen(RowScreen):
             # The prompt opens all the same, or the digits that follow would label rows.
             self.say("Every row of this queue is on offer already.", "warning")
         self._ask_to_save("How many more rows?", save, "", "add them; with nothing, close")
+
+    def action_report(self) -> None:
+        from workbench.tui.browse.queue import QueueScreen
+
+        self.app.push_screen(QueueScreen(self.session.queue, from_reader=True))
 
     # Moving
 

@@ -14,8 +14,8 @@ from workbench.tui.screen import wrapped
 from workbench.tui.text.document import Builder, Document
 
 _ROOM_FOR_SAVED = 26
-_ORDERS = {"random": "random order", "source": "source order", "sorted": "sorted", "picked": "picked by hand"}
-_EVIDENCE = {
+ORDERS = {"random": "random order", "source": "source order", "sorted": "sorted", "picked": "picked by hand"}
+EVIDENCE = {
     "none": "No row is labelled, so nothing follows.",
     "census": "Every row of the queue is covered, so these counts are exact. An unsure row leaves a range.",
     "random": "Read in random order: each range holds that label's true number of rows with 95% confidence.",
@@ -41,7 +41,7 @@ def config_notes(configs: Mapping[str, JsonObject]) -> dict[str, str]:
 def header(session: Session, width: int, *, at_end: bool) -> Line:
     queue = session.queue
     place = "end of the queue" if at_end else f"row {session.index + 1:,} of {session.size:,}"
-    order = _ORDERS[queue.order] + (f", draw {session.draw}" if session.draw > 1 else "")
+    order = ORDERS[queue.order] + (f", draw {session.draw}" if session.draw > 1 else "")
     # The seed decides the sides of a blind queue.
     seed = f", seed {queue.seed}" if queue.order == "random" and not queue.blind else ""
     arms = "arms hidden" if queue.blind else " → ".join(queue.arm_names)
@@ -145,7 +145,7 @@ def _table(builder: Builder, progress: Progress) -> None:
         if label in bounds and progress.evidence in ("random", "census"):
             builder.add(f"  {_range(bounds[label])} of {progress.population:,}")
         builder.add("\n")
-    builder.add(f"\n{_EVIDENCE[progress.evidence]}\n", "dim")
+    builder.add(f"\n{EVIDENCE[progress.evidence]}\n", "dim")
 
 
 def summary(session: Session, progress: Progress, key_of: Callable[[str], str]) -> Document:
@@ -155,6 +155,7 @@ def summary(session: Session, progress: Progress, key_of: Callable[[str], str]) 
     _table(builder, progress)
     doubtful = progress.skipped or progress.counts is None or progress.counts[UNSURE]
     steps = {
+        "report": "see the report, and export",
         "next_doubtful": "revisit the rows that were skipped or unsure" if doubtful else "",
         "grow": "read more rows of the same order" if session.can_grow else "",
         "previous_row": "look back over the rows",
@@ -177,5 +178,5 @@ def about(session: Session, progress: Progress) -> str:
         lines.append(f"{count(queue.population, 'row')}: {queue.description}")
     if progress.bounds and progress.evidence in ("random", "census"):
         lines += [f"  {label} {_range(bounds)}" for label, bounds in progress.bounds.items()]
-        lines.append(_EVIDENCE[progress.evidence])
+        lines.append(EVIDENCE[progress.evidence])
     return "\n".join(lines)

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from workbench.tui.actions import Action
-from workbench.tui.browse.page import Page, Spot
+from workbench.tui.browse.page import Page
 from workbench.tui.browse.sheet import Pane, Sheet
 from workbench.tui.browse.working import WorkingScreen
 from workbench.tui.lines import Line, fit, joined, spread, width_of
@@ -19,12 +19,12 @@ FAR = 10**9
 _LINES_OUT_OF_FOCUS = 5
 
 
-def heading(name: str, facts: list[str], right: str, width: int) -> Line:
-    """A screen's top line. `right` gives way before the facts do."""
+def heading(name: str, facts: list[str], right: str, width: int, *, keep_right: bool = False) -> Line:
+    """A screen's top line. `right` gives way before the facts do, unless it is to be kept."""
     told = joined([(text, "dim" if number else "bold")] for number, text in enumerate(facts) if text)
     left: Line = [(f" {name} ", "badge"), (" ", ""), *told]
     ending: Line = [(f" {right} ", "dim")]
-    return spread(left, ending if width_of([*left, *ending]) <= width else [], width)
+    return spread(left, ending if keep_right or width_of([*left, *ending]) <= width else [], width)
 
 
 def share_out(wanted: list[int], room: int, favoured: int) -> list[int]:
@@ -83,7 +83,7 @@ def _framed(pane: Pane, width: int, height: int, focused: bool) -> list[Line]:
 
 
 class BoardScreen(WorkingScreen):
-    """Subclasses give the `top_line`, and `arrange` their panes for a size."""
+    """Subclasses give the `top_line`, and their panes in `bands_for` a size."""
 
     SECTIONS: ClassVar[tuple[str, ...]] = ("Panes", "Scroll")
 
@@ -97,7 +97,7 @@ class BoardScreen(WorkingScreen):
     def top_line(self, width: int) -> Line:
         raise NotImplementedError
 
-    def arrange(self, width: int, height: int) -> list[Band]:
+    def bands_for(self, width: int, height: int) -> list[Band]:
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -107,7 +107,7 @@ class BoardScreen(WorkingScreen):
 
     @property
     def bands(self) -> list[Band]:
-        return self.arrange(*self.app.size)
+        return self.bands_for(*self.app.size)
 
     @property
     def panes(self) -> list[Pane]:
@@ -134,7 +134,7 @@ class BoardScreen(WorkingScreen):
         super().redraw()
 
     def resting_status(self, width: int) -> list[Line]:
-        spot = self._spot()
+        spot = self.pane.spot
         return [[(f" {self.key_of('open')}", "key"), (f" {spot.does}", "")] if spot else []]
 
     def adapt(self, action: Action) -> Action | None:
@@ -144,24 +144,35 @@ class BoardScreen(WorkingScreen):
             return replace(action, hint="unzoom")
         return action
 
-    def _spot(self) -> Spot | None:
-        return self.pane.spot
-
     def action_open(self) -> object:
-        spot = self._spot()
+        spot = self.pane.spot
         return spot.open() if spot else None
 
+    def _step(self, down: int, right: int) -> None:
+        """Past a pane's edge, the cursor goes on into its neighbour."""
+        pane = self.pane
+        before = pane.spot, pane.place
+        pane.move(down, right)
+        if self.zoomed or (pane.spot, pane.place) != before:
+            return
+        bands = [[each for each, _ in band if each is pane or each.spot or each.place] for band in self.bands]
+        bands = list(filter(None, bands))
+        row = next(at for at, band in enumerate(bands) if pane in band)
+        row, column = row + down, 0 if down else bands[row].index(pane) + right
+        if 0 <= row < len(bands) and 0 <= column < len(bands[row]):
+            self._focus = bands[row][column]
+
     def action_down(self) -> None:
-        self.pane.move(1)
+        self._step(1, 0)
 
     def action_up(self) -> None:
-        self.pane.move(-1)
+        self._step(-1, 0)
 
     def action_left(self) -> None:
-        self.pane.move(0, -1)
+        self._step(0, -1)
 
     def action_right(self) -> None:
-        self.pane.move(0, 1)
+        self._step(0, 1)
 
     def action_page_down(self) -> None:
         self.pane.move(self.pane.page_height)
@@ -189,12 +200,12 @@ class BoardScreen(WorkingScreen):
 class SheetScreen(BoardScreen):
     """A board of one sheet, which `fill` writes."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str = "") -> None:
         super().__init__()
         self.sheet = Sheet(self.fill, title)
 
     def fill(self, page: Page) -> None:
         raise NotImplementedError
 
-    def arrange(self, width: int, height: int) -> list[Band]:
+    def bands_for(self, width: int, height: int) -> list[Band]:
         return [[(self.sheet, 1)]]

@@ -5,14 +5,14 @@ from functools import partial
 from typing import ClassVar
 
 from workbench.analysis.measure import shared_measures
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, some
 from workbench.store.frame import Frame
 from workbench.store.manifest import Arm, Field
 from workbench.tui.browse.board import SheetScreen, heading
 from workbench.tui.browse.page import Cell, Page, Spot
 from workbench.tui.browse.working import explained
-from workbench.tui.lines import Line
-from workbench.tui.screen import ActionScreen
+from workbench.tui.lines import Line, fit
+from workbench.tui.screen import ActionScreen, wrapped
 
 
 class Chooser(SheetScreen):
@@ -106,3 +106,12 @@ def field_choices(frame: Frame) -> dict[str, str]:
 
 def _kind(field: Field) -> str:
     return "0 or 1" if field.two_valued and field.kind == "number" else field.kind
+
+
+def field_help(frame: Frame, width: int) -> list[Line]:
+    """What a filter may name, for the lines above its prompt."""
+    names = frame.field_names()
+    own = [name for name in names if name[1:2] != "." or name[0] not in "abcdefgh"]
+    sides = ", ".join(f"{letter}.NAME is {arm.name}'s" for letter, arm in zip("ab", frame.arms, strict=False))
+    told = f"SQL over {some(own, max(width // 8, 4))}. {sides}".strip()
+    return [fit([], width, "─", "rule"), *wrapped(told + "." * bool(sides), "dim", width)]

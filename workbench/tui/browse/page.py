@@ -1,7 +1,7 @@
 """Lines of text with places for the cursor in them, and the means to set paragraphs and tables."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from rich.cells import cell_len
@@ -19,7 +19,7 @@ class Spot:
 
     text: str
     does: str
-    open: Callable[[], object]
+    open: Callable[[], object] = field(compare=False)
     roles: str = "door"
     key: str = ""
 
@@ -119,8 +119,10 @@ def left_columns(grid: Grid) -> list[int]:
 def _aligned(cell: Cell, width: int, to_left: bool) -> PageLine:
     cell = (cell, "") if isinstance(cell, str) else cell
     if width_of_cell(cell) > width:
-        is_spot = isinstance(cell, Spot)
-        text = shortened(cell.text if isinstance(cell, Spot) else cell[0], width)
-        cell = replace(cell, text=text) if is_spot and isinstance(cell, Spot) else (text, "")
+        cell = (
+            replace(cell, text=shortened(cell.text, width))
+            if isinstance(cell, Spot)
+            else (shortened(cell[0], width), cell[1])
+        )
     gap, padding = " " if isinstance(cell, Spot) else "  ", " " * (width - width_of_cell(cell))
     return [(gap, ""), cell, (padding, "")] if to_left else [(gap + padding, ""), cell]

@@ -52,8 +52,10 @@ class Sheet(Pane):
     def refill(self) -> None:
         self._stale = True
 
-    def go_to(self, identity: str) -> None:
+    def go_to(self, identity: str, *, to_top: bool = False) -> None:
+        """`to_top` scrolls the spot to the top, so that what follows it is in view."""
         self._sought, self._stale = identity, True
+        self._top = len(self._page.lines) if to_top else self._top
 
     def go_to_start(self) -> None:
         self._line = self._nth = self._top = self._left = 0

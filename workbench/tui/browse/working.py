@@ -12,6 +12,7 @@ from textual import events
 
 from workbench.errors import WorkbenchError, count
 from workbench.store.database import Cancellation, Cancelled, first_line
+from workbench.store.store import Store
 from workbench.tui.actions import canonical
 from workbench.tui.lines import Line
 from workbench.tui.screen import ActionScreen
@@ -29,6 +30,15 @@ _ADVICE_IN_THE_APP = {
     "Write them as in --labels": "Write them as in",
     "narrow the rows with --where": "narrow the rows with a filter",
     "Use --only changed": "List the changed rows",
+    " To go on all the same, give --allow-different-inputs.": "",
+    "with --unpaired": "unpaired",
+    "use --unpaired": "compare them unpaired",
+    "Drop it, or --unpaired": "Drop it, or compare them paired",
+    "Choose with --on": "Choose one",
+    " Name one with --on.": "",
+    "--where could": "The filter could",
+    "With --distinct": "With duplicates folded,",
+    "; --json has all": "; `workbench compare --json` has all",
     "Drop --seed": "Leave the seed empty",
     " --all includes the unread rows.": "",
 }
@@ -36,7 +46,10 @@ _ADVICE_IN_THE_APP = {
 
 def explained(error: WorkbenchError) -> str:
     """A refusal without the names of command-line options, where the app has its own way."""
-    told = str(WorkbenchError(error.cause, place=re.sub(r"(?s)^--.*", "", error.place), remedy=error.remedy))
+    return reworded(str(WorkbenchError(error.cause, place=re.sub(r"(?s)^--.*", "", error.place), remedy=error.remedy)))
+
+
+def reworded(told: str) -> str:
     for advice, instead in _ADVICE_IN_THE_APP.items():
         told = told.replace(advice, instead)
     return told
@@ -64,11 +77,19 @@ class WorkingScreen(ActionScreen):
     def busy(self) -> bool:
         return bool(self._awaited or self._behind)
 
+    @property
+    def waiting(self) -> bool:
+        return self._awaited is not None
+
     def wait_for(
         self, doing: str, work: Callable[[], T], done: Callable[[T], object], failed: Failed | None = None
     ) -> None:
         """Do `work` in a thread, then call `done` or `failed` here. `doing` is what the footer says meanwhile."""
-        job = self._awaited = _Job(doing)
+        job = _Job(doing)
+        if earlier := self._awaited:
+            earlier.cancellation.cancel()
+            job.held = earlier.held
+        self._awaited = job
         self._start(job, work, done, failed)
         self.set_timer(_SECONDS_BEFORE_NOTICE, partial(self._notice, job))
 
@@ -80,6 +101,10 @@ class WorkingScreen(ActionScreen):
             earlier.cancellation.cancel()
         job = self._behind[doing] = _Job(doing)
         self._start(job, work, done, failed)
+
+    @property
+    def store(self) -> Store:
+        return self.workbench.store
 
     def stop_background_work(self) -> None:
         while self._behind:
@@ -168,14 +193,17 @@ class WorkingScreen(ActionScreen):
         """Runs in the app's own queue, so no key comes between the result and the keys that were kept for it."""
         if job.cancellation.cancelled or not self.is_attached:
             return
-        if job is self._awaited:
+        if awaited := job is self._awaited:
             self._awaited = None
         else:
             self._behind.pop(job.doing, None)
-        if fault and not isinstance(fault, WorkbenchError):
+        if isinstance(fault, WorkbenchError):
+            deliver = partial(failed, fault)
+        elif fault:
             raise fault
-        if await self._attempt(partial(failed, fault) if fault else deliver or self.redraw) and not fault:
-            await self.workbench.retype(job.held)
+        if await self._attempt(deliver or self.redraw) and not fault:
+            if awaited:
+                await self.workbench.retype(job.held)
         elif job.held:
             told, roles = self.message or ("", "warning")
             self.say(f"{told} Dropped {count(len(job.held), 'key')} typed ahead.".strip(), roles)

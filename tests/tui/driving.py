@@ -1,0 +1,63 @@
+"""Drive the app without a terminal: type keys all at once, wait for its queries, and read the screen."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from workbench.tui.app import WorkbenchApp
+from workbench.tui.browse.home import HomeScreen
+
+_NAMES = {"\r": "enter", "\b": "backspace", " ": "space", "\t": "tab", "\x1b": "escape", "\x15": "ctrl+u"}
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    def press(self, keys):
+        for key in keys:
+            self.app.post_message(events.Key(_NAMES.get(key, key), key))
+
+    async def __call__(self, keys=""):
+        """The screen, once the keys and all that they set off are done."""
+        self.press(keys)
+        async with asyncio.timeout(60):
+            while True:
+                handled = asyncio.Event()
+                self.app.call_later(handled.set)
+                await handled.wait()
+                await self.app.painted()
+                if self.app.crash:
+                    raise self.app.crash
+                if not any(getattr(screen, "busy", False) for screen in self.app.screen_stack):
+                    return self.text
+                await asyncio.sleep(0.01)
+
+    @property
+    def text(self):
+        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+
+    async def open(self, does, *, press="\r"):
+        """Walk the cursor, by keys, to the place of which the footer says `does`, and press Enter."""
+        await self("g")
+        for _ in range(200):
+            for _ in range(12):
+                spot = self.app.screen.pane.spot
+                if spot and does in spot.does:
+                    return await self(press)
+                if await self("l") and self.app.screen.pane.spot == spot:
+                    break
+            while (spot := self.app.screen.pane.spot) and await self("h") and self.app.screen.pane.spot != spot:
+                pass
+            await self("j")
+        raise AssertionError(f"nothing {does!r} on:\n{self.text}")
+
+
+@asynccontextmanager
+async def driving(store, size=(80, 24), *, reviewer="tester", first_screen=None):
+    app = WorkbenchApp(store, reviewer, first_screen or (lambda: HomeScreen(store)))
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(app, pilot)
+        await driver()
+        yield driver

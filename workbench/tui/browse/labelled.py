@@ -1,0 +1,109 @@
+"""What has been labelled in a queue, as the reader would show it: a blind queue stays blind."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import ClassVar
+
+from workbench.errors import count
+from workbench.review.session import Judged, Session
+from workbench.store.events import Queue
+from workbench.tui.actions import Action
+from workbench.tui.browse.board import heading
+from workbench.tui.browse.chooser import choose
+from workbench.tui.browse.list_screen import ListScreen
+from workbench.tui.browse.row_lines import column
+from workbench.tui.lines import Line
+from workbench.tui.reader import ReaderScreen, look_of
+from workbench.tui.screen import wrapped
+
+_SKIPPED = "(skipped)"
+
+
+class LabelledScreen(ListScreen):
+    SECTIONS: ClassVar[tuple[str, ...]] = ("Labelled", *ListScreen.SECTIONS)
+
+    def __init__(self, queue: Queue) -> None:
+        super().__init__()
+        self._browsed = queue
+        self._session: Session | None = None
+        self._judged: list[Judged] = []
+        self._listed: list[Judged] = []
+        self._only = ""
+        self._by_others = False
+
+    def on_screen_resume(self) -> None:
+        self._load(by_others=self._by_others)
+
+    def _load(self, *, by_others: bool) -> None:
+        def work() -> tuple[Session, list[Judged]]:
+            session = Session(self.store, self._browsed, self.workbench.reviewer)
+            # One who has just opened a row of the queue has begun to read it.
+            begun = self._by_others and session.is_mid_way
+            return session, session.judged(by_others=by_others and not begun)
+
+        def done(found: tuple[Session, list[Judged]]) -> None:
+            self._session, self._judged = found
+            self._by_others = by_others and not self._session.is_mid_way
+            self._narrow(self._only)
+
+        self.wait_for("Finding the labels", work, done)
+
+    def _narrow(self, only: str) -> None:
+        self._only = only
+        self._listed = [each for each in self._judged if only in ("", each.label or _SKIPPED)]
+        self.go_to(self.cursor)
+
+    @property
+    def length(self) -> int:
+        return len(self._listed)
+
+    def top_lines(self, width: int) -> list[Line]:
+        facts = [self._browsed.name, self._only, "by everyone" if self._by_others else f"by {self.workbench.reviewer}"]
+        place = f"{self.cursor + 1:,} of {self.length:,}" * bool(self.length)
+        return [heading("labelled", facts, place, width, keep_right=True)]
+
+    def list_lines(self, indexes: range, width: int) -> list[Line]:
+        if not self.length:
+            return [[], *wrapped("Nothing here has been labelled yet." * bool(self._session), "dim", width)]
+        rows = self._listed[indexes.start : indexes.stop]
+        labels = [
+            (each.label + " (reused)" * each.reused, "good") if each.label else (_SKIPPED, "warning") for each in rows
+        ]
+        columns = [
+            column((" row", "dim"), [(f" {each.index + 1:,}", "dim") for each in rows], 12),
+            *[column(("id", "dim"), [(each.id or "", "") for each in rows], width // 4)]
+            * (not self._browsed.each_output),
+            *[column(("by", "dim"), [(each.labeller, "") for each in rows], width // 5)] * self._by_others,
+            column(("label", "dim"), labels, width // 4),
+            [[("note", "dim")], *([(each.note or "", "")] for each in rows)],
+        ]
+        return [[run for cell in cells for run in cell] for cells in zip(*columns, strict=True)]
+
+    def _session_at_cursor(self) -> Session:
+        self.require_row()
+        assert self._session
+        self._session.index = self._listed[self.cursor].index
+        return self._session
+
+    def show_preview(self) -> None:
+        session = self._session_at_cursor()
+        item = session.item()
+        self.preview.show(item.row, replace(look_of(session), measure=item.measures))
+
+    def adapt(self, action: Action) -> Action | None:
+        if action.name == "others" and not (self._session and self._session.other_labellers):
+            return None
+        return (
+            replace(action, does="Open the row in the reader, to change its label") if action.name == "open" else action
+        )
+
+    def action_open(self) -> None:
+        self.app.push_screen(ReaderScreen(self._session_at_cursor(), stay=True))
+
+    def action_others(self) -> None:
+        self._load(by_others=not self._by_others)
+
+    def action_only_label(self) -> None:
+        labels = Counter(each.label or _SKIPPED for each in self._judged)
+        choices = {"": "every label"} | {label: count(rows, "row") for label, rows in labels.most_common()}
+        choose(self, "Which label?", choices, self._narrow, self._only)

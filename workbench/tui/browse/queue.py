@@ -1,0 +1,158 @@
+"""One queue: its progress and report, and the ways on to reading, its labels and an export."""
+
+from functools import partial
+from typing import ClassVar
+
+from workbench.document import as_markdown
+from workbench.errors import WorkbenchError, count
+from workbench.review.labels import UNSURE
+from workbench.review.queues import QueueOptions, make_conflicts_queue
+from workbench.review.report import Report, make_report
+from workbench.review.session import Progress, Session
+from workbench.review.statement import span
+from workbench.store.events import Queue
+from workbench.tui.browse.board import SheetScreen, heading
+from workbench.tui.browse.export import ExportScreen
+from workbench.tui.browse.labelled import LabelledScreen
+from workbench.tui.browse.page import Cell, Page, bar
+from workbench.tui.browse.working import WorkingScreen, explained, reworded
+from workbench.tui.handoff import copy
+from workbench.tui.lines import Line
+from workbench.tui.reader import ReaderScreen
+from workbench.tui.reader_status import EVIDENCE, ORDERS
+
+
+def read_queue(screen: WorkingScreen, queue: Queue) -> None:
+    opening = partial(Session, screen.store, queue, screen.workbench.reviewer)
+    screen.wait_for("Opening the queue", opening, lambda session: screen.app.push_screen(ReaderScreen(session)))
+
+
+def about_queue(page: Page, queue: Queue, size: int, progress: Progress) -> None:
+    """No more than the reader itself shows, so it is safe for a blind queue and beside other reviewers."""
+    rows = count(queue.population, "output" if queue.each_output else "row")
+    page.paragraph(queue.question, "bold")
+    page.paragraph(f"{rows}{', arms hidden' if queue.blind else f' {queue.description}'}; {ORDERS[queue.order]}.")
+    page.paragraph(f"{progress.done:,} of {size:,} done: {progress.read:,} read, {progress.skipped:,} skipped.")
+    if (counts := progress.counts) and (bounds := progress.bounds) and progress.covered:
+        has_bounds = progress.evidence in ("random", "census")
+        lines: list[list[Cell]] = [
+            [
+                label,
+                f"{rows:,}",
+                (bar(rows / progress.covered, 20), "name"),
+                f"{span(*bounds[label])} of {queue.population:,}" if has_bounds and label != UNSURE else "",
+            ]
+            for label, rows in counts.items()
+        ]
+        page.gap()
+        page.table([], lines, left=(0, 2))
+        page.gap()
+        page.paragraph(EVIDENCE[progress.evidence], "dim")
+
+
+def _would_sway(session: Session) -> str:
+    """Why the report should not be put before this reviewer unasked."""
+    if session.queue.blind and not session.finished:
+        return "it names the arms, and you have not finished this blind queue"
+    return "it has others' labels, and you have not finished" * bool(session.other_labellers and not session.finished)
+
+
+class QueueActions(WorkingScreen):
+    """The actions on a queue, for each screen that has one under its cursor."""
+
+    @property
+    def queue(self) -> Queue:
+        raise NotImplementedError
+
+    def action_read(self) -> None:
+        read_queue(self, self.queue)
+
+    def action_labelled(self) -> None:
+        self.app.push_screen(LabelledScreen(self.queue))
+
+    def action_export(self) -> None:
+        self.app.push_screen(ExportScreen(self.store.catalogue().queue(self.queue.uuid)))
+
+    def action_copy_report(self) -> None:
+        making = partial(make_report, self.store, self.queue, self.workbench.reviewer)
+        self.wait_for(
+            "Making the report", making, lambda report: self.say(copy(self.app, as_markdown(report.blocks())))
+        )
+
+
+class QueueScreen(QueueActions, SheetScreen):
+    SECTIONS: ClassVar[tuple[str, ...]] = ("Queue", *SheetScreen.SECTIONS)
+
+    def __init__(self, queue: Queue, *, from_reader: bool = False) -> None:
+        super().__init__()
+        self._shown_queue, self._from_reader = queue, from_reader
+        self._found: tuple[Session, Report] | WorkbenchError | None = None
+        self._revealed = False
+
+    @property
+    def queue(self) -> Queue:
+        return self._shown_queue
+
+    def on_screen_resume(self) -> None:
+        def work() -> tuple[Session, Report]:
+            reviewer = self.workbench.reviewer
+            return Session(self.store, self.queue, reviewer), make_report(self.store, self.queue, reviewer)
+
+        self.wait_for("Making the report", work, self._show, self._show)
+
+    def _show(self, found: tuple[Session, Report] | WorkbenchError) -> None:
+        self._found = found
+        self.refill()
+
+    def top_line(self, width: int) -> Line:
+        return heading("queue", [self.queue.name, self.queue.corpus_name], f"as {self.workbench.reviewer}", width)
+
+    def fill(self, page: Page) -> None:
+        page.line()
+        if isinstance(self._found, WorkbenchError):
+            page.paragraph(explained(self._found), "bad", [("  ✗ ", "bad")])
+        elif self._found:
+            session, report = self._found
+            self._offer(page, session, report)
+            if (reason := _would_sway(session)) and not self._revealed:
+                page.section("Progress")
+                about_queue(page, session.queue, session.size, session.progress())
+                page.section("Report")
+                page.paragraph(f"Kept out of sight, since {reason}.")
+                if not (session.is_mid_way and session.other_labellers):
+                    page.button("Show it all the same", "shows the report", self._reveal)
+            else:
+                page.section("Report")
+                for notice in report.warnings:
+                    page.paragraph(reworded(notice.message), "warning", [("  ! ", "warning")])
+                page.blocks(report.blocks())
+
+    def _offer(self, page: Page, session: Session, report: Report) -> None:
+        done = f"{session.progress().done:,} of {session.size:,} done"
+        if not session.finished:
+            page.button(
+                "Go on reading" if session.is_mid_way else "Read", "opens the next open row", self.action_read, done
+            )
+        page.button(
+            "Export", "writes the labels and their provenance to files", self.action_export, done * session.finished
+        )
+        page.button("Browse the labels", "lists what has been labelled", self.action_labelled)
+        conflicts = (report.figures["agreement"] or {}).get("conflicts")
+        if conflicts and not session.is_mid_way:
+            page.button(
+                f"Rule on {count(conflicts, 'conflict')}", "reads the rows that reviewers disagree on", self._rule
+            )
+
+    def _reveal(self) -> None:
+        self._revealed = True
+        self.refill()
+
+    def _rule(self) -> None:
+        making = partial(make_conflicts_queue, self.store, None, self.queue, QueueOptions())
+        self.wait_for("Making the queue", making, lambda queued: read_queue(self, queued.queue))
+
+    def action_read(self) -> None:
+        if self._from_reader:
+            self.action_back()
+        else:
+            super().action_read()

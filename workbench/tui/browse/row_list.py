@@ -1,0 +1,76 @@
+"""What a list of rows holds: its query, a cache of its lines, and the queue for labels given from it."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from workbench.analysis.doors import enclosed
+from workbench.analysis.listing import Line, Listing
+from workbench.model import Row
+from workbench.review.queues import QueueOptions, make_queue
+from workbench.review.session import Session
+from workbench.store.events import Queue
+from workbench.store.rows import with_texts
+from workbench.store.store import Store
+from workbench.tui.browse.wanted import Wanted
+from workbench.tui.reader_status import config_notes
+from workbench.tui.row_panels import RowLook
+
+_BLOCK = 64
+
+
+@dataclass(frozen=True)
+class Query:
+    """The rows that a door led to, narrowed and sorted by what the user typed."""
+
+    base: Wanted
+    where: str = ""
+    grep: str = ""
+    sort: str = ""
+
+    @property
+    def wanted(self) -> Wanted:
+        selection = self.base.selection
+        both = [part for part in (selection.where, self.where) if part]
+        where = " AND ".join(map(enclosed, both)) if len(both) > 1 else "".join(both)
+        return self.base.choosing(replace(selection, where=where or None, grep=self.grep or None))
+
+
+class RowList:
+    """Making one runs the query, so do it in a thread."""
+
+    def __init__(self, store: Store, query: Query) -> None:
+        if query.where:
+            query.base.frame(store).filter(query.where)  # Alone, so that a fault is placed in what was typed.
+        self.query, self.selected = query, query.wanted.selected(store)
+        self.listing, self.frame = Listing(self.selected, query.sort or None), self.selected.frame
+        arms, measure = self.frame.arms, self.selected.measure
+        self.look = RowLook(
+            measure={arm.name: field.name if field else None for arm, field in zip(arms, measure.fields, strict=True)}
+            if measure
+            else None,
+            arm_notes=config_notes({arm.name: arm.config for arm in arms}),
+        )
+        self.pattern = re.compile(query.grep) if query.grep else None
+        self.queue: Queue | None = None
+        self._block = lru_cache(maxsize=8)(lambda number: self.listing.page(number * _BLOCK, _BLOCK))
+        self._block(0)
+
+    def __len__(self) -> int:
+        return len(self.listing)
+
+    def line(self, index: int) -> Line:
+        return self._block(index // _BLOCK)[index % _BLOCK]
+
+    def row(self, index: int) -> Row:
+        return with_texts(self.frame, self.line(index).entry)
+
+    def session_at(self, index: int, reviewer: str) -> Session:
+        """A queue of the list's rows in the list's order, which says that they were picked by hand."""
+        store = self.frame.store
+        if self.queue is None:
+            options = QueueOptions(order="picked", sort=self.query.sort or None, highlight=self.query.grep or None)
+            self.queue = make_queue(store, None, self.frame, self.selected.selection, options).queue
+        session = Session(store, self.queue, reviewer)
+        session.index = index
+        return session

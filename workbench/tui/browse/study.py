@@ -1,0 +1,74 @@
+"""One corpus's arms as the home screen has them. All of it comes from the manifests, so no query is waited for."""
+
+from workbench.analysis.arms import ArmSummary, summarise
+from workbench.analysis.audit import never_read
+from workbench.analysis.configs import differing_keys, flattened, is_shipped
+from workbench.store.manifest import VERDICT, Arm, Corpus
+from workbench.store.store import Store
+from workbench.tui.reader_status import config_notes
+
+
+class Study:
+    """`on` is the measure, or None for each arm's verdict."""
+
+    def __init__(self, store: Store, corpus: Corpus, on: str | None) -> None:
+        catalogue = store.catalogue()
+        self.corpus, self.arms = corpus, catalogue.arms_of(corpus)
+        self.on = on if on and any(arm.measure(on) for arm in self.arms) else None
+        self.shipped = {arm.name for arm in self.arms if is_shipped(catalogue, arm)}
+        self.unread = {arm.name for arm in self.arms if never_read(store, arm)}
+        self.flags = differing_keys(self.arms)
+        self.configs = {arm.name: flattened(arm.config) for arm in self.arms}
+        self.summaries: dict[str, ArmSummary] = {
+            arm.name: summarise(store, arm, self.on) for arm in self.arms if arm.repeats == 1
+        }
+        """Those of arms with repeats take a query, and are added later."""
+
+    @property
+    def measured(self) -> list[Arm]:
+        """The arms that have the measure."""
+        return [arm for arm in self.arms if arm.measure(self.on or VERDICT)]
+
+    @property
+    def measure_name(self) -> str:
+        names = {field.name for arm in self.arms if (field := arm.measure(self.on or VERDICT))}
+        return names.pop() if len(names) == 1 else VERDICT * bool(names)
+
+    def arm(self, name: str) -> Arm:
+        return next(arm for arm in self.arms if arm.name == name)
+
+    def nearest_before(self, arm: Arm) -> Arm | None:
+        """The earlier arm that differs from this one in the fewest settings; of several, the latest."""
+        own = self.configs[arm.name]
+        earlier = self.arms[: self.arms.index(arm)][::-1]
+
+        def distance(other: Arm) -> int:
+            theirs = self.configs[other.name]
+            return sum(own.get(flag) != theirs.get(flag) for flag in self.flags)
+
+        return min(earlier, key=distance, default=None)
+
+    def pair_for(self, arm: Arm) -> list[Arm]:
+        """An arm after the one that it is best compared with. The first arm comes before the second."""
+        before = self.nearest_before(arm)
+        return [before, arm] if before else self.arms[:2]
+
+    @property
+    def likely_pair(self) -> list[Arm]:
+        """What most likely wants comparing: the step to the newest arm or, unless that is new, to the shipped one."""
+        shipped = [arm for arm in self.arms if arm.name in self.shipped]
+        newest = max(reversed(self.arms), key=lambda arm: arm.imported_at)
+        return self.pair_for(shipped[-1] if shipped and newest.name not in self.unread else newest)
+
+    def config_note(self, arm: Arm) -> tuple[str, str]:
+        """The arm that this one is described from, and what it changes."""
+        before, own = self.nearest_before(arm), self.configs[arm.name]
+        if before is None or not before.config:
+            return "", config_notes(
+                {"": {}, "own": {flag: own[flag] for flag in self.flags if own.get(flag, False) is not False}}
+            )["own"]
+        return (
+            (before.name, config_notes({"": self.configs[before.name], "own": own})["own"] or "same config")
+            if own
+            else ("", "")
+        )
