@@ -200,10 +200,13 @@ class Workbench:
         shipment = ship(self._store, arm, _as_config(config), corpus)
         return self._result(shipment.to_json(), shipment.warnings)
 
-    def audit(self, *, corpus: str | None = None) -> JsonObject:
-        """Faults in the design of the arms."""
+    def audit(self, *, accept: str | None = None, because: str = "", corpus: str | None = None) -> JsonObject:
+        """Faults in the design of the arms. `accept` is a code whose present findings may stay, `because` of this."""
+        from workbench.analysis.audit import accept as accept_findings
         from workbench.analysis.audit import audit
 
+        if accept is not None:
+            accept_findings(self._store, accept, because, corpus)
         return self._result(audit(self._store, corpus).to_json())
 
     def expect(self, name: str, arm: str, *conditions: str, **options: Any) -> JsonObject:
@@ -220,7 +223,8 @@ class Workbench:
         """Hold results against expectations. A mismatch is in the result, and raises nothing."""
         from workbench.review.checking import check
 
-        return self._result(check(self._store, name, reviewer_name(self._reviewer)).to_json())
+        report = check(self._store, name, reviewer_name(self._reviewer), named=self._reviewer is not None)
+        return self._result(report.to_json())
 
     def _notices(self, notices: Iterable[Notice]) -> list[Notice]:
         return list(dict.fromkeys([*notices, *self._store.damage()]))

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from workbench.model import Json
 from workbench.visible import one_line
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.|@")
+_MARKUP = re.compile(r"[\\`*\[\]>|~&$#]|<(?![\s\d=])|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.|@")
 _LIST_OPENING = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=])")
 _OWN_SIGNS = str.maketrans("", "", "−—±×→↓…")
 """One cell wide each, so measuring them need not load Rich."""
-_FIGURE = re.compile(r"[-+−±]?[\d.,]+(e[-+]\d+)?%?|—|")
+_FIGURE = re.compile(r"[-+−±<>]?[\d.,]+(e[-+]\d+)?%?|—|")
+_CLOSING_COMMAND = re.compile(r"(.*?:) (workbench [a-z]+ .+)")
+_GAP = "  "
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def percent(share: float | None) -> str:
     """Never rounded to 0% or 100% unless it is that."""
     if share is None:
         return "—"
-    if 0 < share < 0.001:
+    if 0 < share < 0.01:
         return f"{100 * share:.2g}%" if share >= 1e-6 else "<0.0001%"
     return ">99.9%" if 0.999 < share < 1 else f"{100 * share:.1f}".removesuffix(".0") + "%"
 
@@ -69,17 +71,14 @@ def shown_value(value: Json) -> str:
 
 
 def as_text(blocks: Sequence[Block], width: int | None = None) -> str:
-    """Paragraphs are wrapped to `width` if it is given. Tables never are."""
+    """Fitted to `width`, if it is given, without cutting anything short or breaking a word."""
 
     def wrap(text: str, first: str = "") -> str:
-        if width is None:
-            return first + one_line(text)
-        indents = {"initial_indent": first, "subsequent_indent": " " * len(first)}
-        return textwrap.fill(one_line(text), width, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+        return first + one_line(text) if width is None else _wrapped(one_line(text), width, first)
 
     def render(block: Block) -> str:
         if isinstance(block, Grid):
-            return _grid_text(block)
+            return _grid_text(block, width)
         if isinstance(block, Bullets):
             return "\n".join(wrap(item, "- ") for item in block.items)
         return wrap(block.text if isinstance(block, Heading) else block)
@@ -108,16 +107,38 @@ def _right_aligned(grid: Grid) -> list[bool]:
     return [all(_FIGURE.fullmatch(row[at]) for row in grid.rows) for at in range(len(grid.header))]
 
 
-def _grid_text(grid: Grid) -> str:
+def _wrapped(text: str, width: int, first: str) -> str:
+    """A command that ends the text stays on one line, so that it can be pasted."""
+    indent = " " * len(first)
+    if len(first + text) > width and (ending := _CLOSING_COMMAND.fullmatch(text)):
+        return f"{_wrapped(ending[1], width, first)}\n{indent}  {ending[2]}"
+    glued = re.sub(r"\bp [<=] ", lambda p: p[0].replace(" ", "\0"), text)
+    wrapper = textwrap.TextWrapper(width, first, indent, break_long_words=False, break_on_hyphens=False)
+    return wrapper.fill(glued).replace("\0", " ")
+
+
+def _grid_text(grid: Grid, width: int | None) -> str:
+    """In a table that is too wide, a long name runs on, and the rest of its row goes on the next line."""
     rows = [[one_line(cell) for cell in row] for row in (grid.header, *grid.rows)]
     widths = [max(map(_cells, column)) for column in zip(*rows, strict=True)]
     alignments = _right_aligned(grid)
+    names = [at for at, right in enumerate(alignments[:-1]) if not right]
+    if width and names and (excess := sum(widths) + len(_GAP) * (len(widths) - 1) - width) > 0:
+        at = max(names, key=widths.__getitem__)
+        if (room := widths[at] - excess) >= 0:
+            widths[at] = max((size for row in rows if (size := _cells(row[at])) <= room), default=0)
 
-    def padded(cell: str, width: int, right: bool) -> str:
-        gap = " " * (width - _cells(cell))
-        return gap + cell if right else cell + gap
+    def line(row: list[str]) -> str:
+        text, edge = "", 0
+        for cell, size, right in zip(row, widths, alignments, strict=True):
+            spare, edge = size - _cells(cell), edge + size + len(_GAP)
+            if spare < 0:
+                text += f"{cell}\n{' ' * edge}"
+            else:
+                text += (" " * spare + cell if right else cell + " " * spare) + _GAP
+        return text.rstrip()
 
-    return "\n".join("  ".join(map(padded, row, widths, alignments)).rstrip() for row in rows)
+    return "\n".join(map(line, rows))
 
 
 def _cells(text: str) -> int:

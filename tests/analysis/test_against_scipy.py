@@ -85,6 +85,7 @@ def mirrored(result):
     turned |= {
         key: turned[key] and [-turned[key][1], -turned[key][0]] for key in ("interval", "worst_case") if key in turned
     }
+    turned |= {"difference": -turned["difference"]} if turned.get("difference") else {}
     return turned | {"slices": list(map(mirrored, result["slices"]))} if "slices" in result else turned
 
 

@@ -75,7 +75,7 @@ def test_hold_refuses_a_field_or_setting_that_differs(wb, more):
 
 def test_fewer_than_five_repeats_is_warned_of(wb):
     load(wb, a=runs([1, 2, 3, 4, 5]), b=runs([1, 2, 3, 4]), c=runs([2, 3, 4, 5, 7]))
-    assert "b has 4 runs" in warned(wb.json("compare", "a", "b", "--unpaired", "--on", "tokens.out"))["few-repeats"]
+    assert "on 4 runs of b." in warned(wb.json("compare", "a", "b", "--unpaired", "--on", "tokens.out"))["few-repeats"]
     assert "few-repeats" not in warned(wb.json("compare", "a", "c", "--unpaired", "--on", "tokens.out"))
 
 

@@ -152,3 +152,10 @@ def test_refusals_write_nothing(wb, arguments, told):
 def test_a_strict_audit_of_nothing_is_no_pass(wb):
     assert "no arm" in wb.run("audit", "--strict", code=1).out
     assert not wb.store.root.exists()
+
+
+def test_no_effect_counts_only_the_rows_that_both_arms_measured(wb):
+    for name, flag in (("off", "false"), ("on", "true")):
+        wb.write(f"{name}.jsonl", [{"id": 1, "score": 1}, {"id": 2, "status": "error"}])
+        wb.run("import", f"{name}.jsonl", "--set", f"cache={flag}")
+    assert "cache moved no measure or output in 1 row" in wb.run("audit").out

@@ -35,6 +35,10 @@ class ArmSummary:
     def unmeasured(self) -> int:
         return self.rows - self.measured
 
+    @property
+    def measured_runs(self) -> int:
+        return self.field.measured if self.field else self.arm.sound_outputs if self.measured else 0
+
     def to_json(self) -> JsonObject:
         arm, unrepeated = self.arm, dict.fromkeys(("pass_k", "pass_at_k", "pass_k_rows", "flaky"))
         return {
@@ -47,6 +51,8 @@ class ArmSummary:
             "measured": self.measured,
             "unmeasured": self.unmeasured,
             "repeats": arm.repeats,
+            "runs": arm.outputs,
+            "measured_runs": self.measured_runs,
             **totals_json(arm.fields),
             **(self.reliability.to_json() if self.reliability else unrepeated),
             "origin": arm.origin,
@@ -99,9 +105,12 @@ def summarise(store: Store, arm: Arm, on: str | None = None) -> ArmSummary:
 def _corpus_blocks(summaries: Sequence[ArmSummary], on: str) -> list[Block]:
     corpus, arms = summaries[0].corpus, [each.arm for each in summaries]
     header = ["arm", "measure", "total", "mean", "measured", "unmeasured", ""]
+    # A count that happens to be 0 or 1 throughout one arm is no rate.
+    fields = [each.field for each in summaries if each.field and each.field.measured]
+    numbers = {field.name for field in fields if not field.two_valued}
     blocks: list[Block] = [
         Heading(f"{corpus.name}: {count(corpus.rows, 'row')}, {count(len(arms), 'arm')}"),
-        Grid(header, list(map(_line, summaries))),
+        Grid(header, [_line(each, numbers) for each in summaries]),
         *_config_blocks(arms),
     ]
     if others := _other_measures(summaries):
@@ -113,11 +122,13 @@ def _corpus_blocks(summaries: Sequence[ArmSummary], on: str) -> list[Block]:
     return [*blocks, Bullets(provenance_notes(arms, on))]
 
 
-def _line(summary: ArmSummary) -> list[str]:
+def _line(summary: ArmSummary, numbers: set[str]) -> list[str]:
     arm, field = summary.arm, summary.field
     total = finite(field.total) if field else None
-    mean = "—" if field is None or total is None else percent(field.mean) if field.two_valued else figure(field.mean)
-    marks = ["shipped"] * summary.shipped + [f"{arm.outputs:,} runs"] * (arm.repeats > 1)
+    shown = percent if field and field.name not in numbers else figure
+    mean = shown(field.mean if field and total is not None else None)
+    runs = f"{summary.measured_runs:,} of " * (summary.measured_runs < arm.outputs) + f"{arm.outputs:,} runs"
+    marks = ["shipped"] * summary.shipped + [runs] * (arm.repeats > 1)
     counts = f"{summary.measured:,}", f"{summary.unmeasured:,}"
     return [arm.name, field.name if field else "—", figure(total), mean, *counts, ", ".join(marks)]
 

@@ -37,16 +37,15 @@ def compare(store: Store, names: Sequence[str], options: CompareOptions | None =
     arms = store.catalogue().find_arms(names, options.corpus, across=options.unpaired)
     steps: list[Comparison] | list[Unpaired]
     steps, notices = _unpaired(store, arms, options) if options.unpaired else _paired(store, arms, options)
-    notices += findings_for(store, arms)
     own = [notice for step in steps for notice in step.warnings]
     notices += [*_differing_verdicts(arms, options), *rejected_records(arms), *findings_for(store, arms)]
     warnings = list(dict.fromkeys([*own, *notices]))
     return replace(steps[0], warnings=warnings) if len(steps) == 1 else Steps(steps, warnings)
 
 
-def failures(report: Report, outcomes: Sequence[str]) -> dict[str, int]:
-    """Those of the outcomes that some row has, with their counts."""
-    found = {}
+def failures(report: Report, outcomes: Sequence[str]) -> list[str]:
+    """Why --fail-on fails. A check of no rows is no pass."""
+    found = []
     for outcome in outcomes:
         if outcome not in FAIL_ON:
             raise unknown_name("outcome", outcome, FAIL_ON, place="--fail-on")
@@ -55,19 +54,24 @@ def failures(report: Report, outcomes: Sequence[str]) -> dict[str, int]:
             cause = f"no row can be {outcome} in this comparison, so the check could never fail"
             raise WorkbenchError(cause, place="--fail-on", remedy=f"Use {possible}.")
         if rows:
-            found[outcome] = rows
+            found.append(f"{rows:,} {outcome}")
+    if outcomes and not found:
+        return [f"nothing to compare in {' → '.join(step.names)}" for step in _steps(report) if step.is_empty]
     return found
 
 
 def next_step(report: Report) -> str | None:
     """The command that queues the rows to read: those of the step with the most changes."""
-    steps = report.steps if isinstance(report, Steps) else [report]
-    door = max(
-        (step.door() for step in steps if isinstance(step, Comparison)), key=lambda each: each.rows, default=None
-    )
+    doors = (step.door() for step in _steps(report) if isinstance(step, Comparison))
+    door = max(doors, key=lambda each: each.rows, default=None)
     if door is None or not door.rows:
         return None
-    return door.command("queue", re.sub(r"[^A-Za-z0-9._-]+", "-", "-vs-".join(door.arms)).strip("-."))
+    name = "-vs-".join(door.arms) + f"-{door.selection.on}" * bool(door.selection.on)
+    return door.command("queue", re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-."))
+
+
+def _steps(report: Report) -> Sequence[Comparison | Unpaired]:
+    return report.steps if isinstance(report, Steps) else [report]
 
 
 def _paired(store: Store, arms: list[Arm], options: CompareOptions) -> tuple[list[Comparison], list[Notice]]:

@@ -6,9 +6,9 @@ from workbench.analysis.configs import Change, config_difference, difference_jso
 from workbench.analysis.costs import Cost, paired_cost, paired_costs
 from workbench.analysis.crosstab import Crosstab, crosstab
 from workbench.analysis.doors import Door, Lead
-from workbench.analysis.gate import FEW_REPEATS, Gate, GatedRuns, check_held, few_repeats
+from workbench.analysis.gate import Gate, GatedRuns, check_held, few_repeats
 from workbench.analysis.histogram import Bin, histogram
-from workbench.analysis.holes import Hole, filtered_out, find_holes, worst_bounds
+from workbench.analysis.holes import Hole, filtered_out, find_holes, find_repeat_holes, worst_bounds
 from workbench.analysis.inference import Inference, infer, range_text
 from workbench.analysis.provenance import provenance_json
 from workbench.analysis.repeats import Repeats, paired_repeats
@@ -33,6 +33,7 @@ class Comparison:
     config: list[Change]
     crosstab: Crosstab
     holes: list[Hole]
+    unmeasured_repeats: int
     worst_case: Interval | None
     repeats: Repeats | None
     costs: list[Cost]
@@ -48,10 +49,14 @@ class Comparison:
     def on(self) -> str:
         return self.pair.measure.name
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.tally.paired
+
     def count(self, outcome: str) -> int | None:
-        """The rows that --fail-on looks at. None if the measure can't have this outcome."""
-        if outcome == "unmeasured" and self.gate and not self.gate.costs_only:
-            return self.tally.unmeasured + self.gate.a.unmeasured + self.gate.b.unmeasured
+        """What --fail-on looks at. None if the measure can't have this outcome."""
+        if outcome == "unmeasured":
+            return self.tally.unmeasured + self.unmeasured_repeats + (self.gate.unmeasured if self.gate else 0)
         return self.tally.count(outcome)
 
     def door(self, outcome: str = "changed") -> Door:
@@ -70,10 +75,12 @@ class Comparison:
             "b": self.names[1],
             "on": self.on,
             **self.tally.to_json(),
+            "difference": self.tally.differences.mean,
             **self.means.ratio_json(),
             **self.inference.to_json(),
             "worst_case": self.worst_case and list(self.worst_case),
             "unmeasured_rows": [hole.to_json() for hole in self.holes],
+            "unmeasured_repeats": self.unmeasured_repeats,
             "config_difference": difference_json(self.config),
             "crosstab": self.crosstab.to_json(),
             "repeats": self.repeats and self.repeats.to_json(),
@@ -96,9 +103,10 @@ def compare_pair(whole: Pair) -> Comparison:
     pair, of_costs, gate = _through_gate(whole)
     counted = tally(pair)
     inference, bounds = infer(pair, counted), worst_bounds(pair, counted)
-    costs = paired_costs(of_costs)
+    costs, repeat_holes = paired_costs(of_costs), find_repeat_holes(pair)
     warnings = [
         *_unmeasured(pair, counted, bounds),
+        *(each.warning() for each in repeat_holes),
         *filtered_out(whole),
         *(gate.warnings() if gate else []),
         *vanished_tests(pair, counted),
@@ -114,6 +122,7 @@ def compare_pair(whole: Pair) -> Comparison:
         config=config_difference(*(arm.config for arm in pair.arms)),
         crosstab=crosstab(pair, counted),
         holes=find_holes(pair, counted),
+        unmeasured_repeats=sum(each.repeats for each in repeat_holes),
         worst_case=bounds,
         repeats=paired_repeats(pair),
         costs=costs,
@@ -138,9 +147,11 @@ def _unmeasured(pair: Pair, counted: Tally, bounds: Interval | None) -> list[Not
         return [Notice("no-rows", f"No row is left to compare {' and '.join(pair.names)} on.")]
     if not counted.unmeasured:
         return []
+    measured = zip(pair.names, (counted.a_measured, counted.b_measured), strict=True)
+    lacking = dict.fromkeys(name for name, rows in measured if rows < counted.rows)
     message = (
         f"{counted.unmeasured:,} of {count(counted.rows, 'row')} could not be compared, with {pair.measure.name} "
-        f"unmeasured in {' or '.join(pair.names)}."
+        f"unmeasured in {' or '.join(lacking)}."
     )
     if bounds:
         message += f" Worst case over all rows: the rate changes by {range_text(bounds, rate=True)} points."
@@ -152,5 +163,5 @@ def _few_repeats(pair: Pair, counted: Tally) -> list[Notice]:
     if not (pair.options.gate or (pair.measure.numeric and not pair.measure.two_valued)):
         return []
     if pair.repeated:
-        return few_repeats([(arm.name, arm.repeats) for arm in pair.arms], each_row=True)
-    return few_repeats([(name, counted.paired) for name in pair.names]) if counted.paired < FEW_REPEATS else []
+        return few_repeats([(arm.name, arm.repeats) for arm in pair.arms], " a row")
+    return few_repeats([(name, counted.paired) for name in pair.names])

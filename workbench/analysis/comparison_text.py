@@ -9,7 +9,7 @@ from workbench.analysis.holes import Hole
 from workbench.analysis.inference import p_text
 from workbench.analysis.provenance import provenance_notes
 from workbench.analysis.repeats import noise_sentence, reliability_blocks
-from workbench.analysis.scope import CompareOptions
+from workbench.analysis.scope import Pair
 from workbench.analysis.slices import Slice
 from workbench.analysis.tally import Tally
 from workbench.document import Block, Bullets, Grid, Heading, figure
@@ -26,17 +26,18 @@ def comparison_blocks(comparison: "Comparison") -> list[Block]:
     pair, tally, (a, b) = comparison.pair, comparison.tally, comparison.names
     blocks: list[Block] = [
         Heading(f"{a} → {b} on {comparison.on}: {movement(tally)}"),
-        _account(tally, pair.options) + (f" {comparison.gate.sentence()}" if comparison.gate else ""),
+        _account(tally, pair) + (f" {comparison.gate.sentence()}" if comparison.gate else ""),
         config_sentence(comparison.config),
     ]
     if pair.measure.numeric and tally.paired:
         blocks.append(_totals(comparison))
-    if (pair.measure.two_valued or pair.measure.kind == "category") and len(comparison.crosstab.labels) > 2:
-        blocks.append(comparison.crosstab.grid())
+    # With two values and no holes, the totals have already said all that this table could.
+    if tally.paired and (pair.measure.kind == "category" or (pair.binary and tally.unmeasured)):
+        blocks.append(_without_empty_lines(comparison.crosstab.grid()))
     blocks += [hole_bullets(comparison.holes), Bullets(provenance_notes(pair.arms, pair.measure.key))]
     if pair.measure.numeric:
         facts = "These counts are facts about these rows." * bool(tally.changed and not pair.repeated)
-        verdict = comparison.inference.sentence(pair.names, comparison.means.difference, rate=comparison.means.rate)
+        verdict = comparison.inference.sentence(pair.names, tally.differences.mean, rate=comparison.means.rate)
         blocks.append(" ".join(filter(None, (facts, verdict, comparison.means.ratio_sentence(pair.names)))))
     if repeats := comparison.repeats:
         blocks += [*reliability_blocks([(a, repeats.a), (b, repeats.b)]), noise_sentence(repeats, tally.changed)]
@@ -88,11 +89,21 @@ def slice_blocks(slices: Sequence[Slice], by: str) -> list[Block]:
     return [Grid(header, list(map(line, shown))), note + f"Each p is Holm-adjusted for {tests:,} tests." * (tests > 1)]
 
 
-def _account(tally: Tally, options: CompareOptions) -> str:
+def _without_empty_lines(grid: Grid) -> Grid:
+    rows = [row for row in grid.rows if set(row[1:]) != {"0"}]
+    kept = [at for at in range(len(grid.header)) if not at or any(row[at] != "0" for row in rows)]
+    return Grid([grid.header[at] for at in kept], [[row[at] for at in kept] for row in rows])
+
+
+def _account(tally: Tally, pair: Pair) -> str:
+    options, measure = pair.options, pair.measure
     where = f" where {options.where}" * bool(options.where)
     within = f" to within {options.tolerance:g}" * bool(options.tolerance)
     parts = f"{tally.same:,} the same{within}, {tally.changed:,} changed, {tally.unmeasured:,} unmeasured"
-    return f"{count(tally.rows, 'row')}{where}: {parts}."
+    told = f"{count(tally.rows, 'row')}{where}: {parts}."
+    if tally.changed and measure.numeric and not pair.binary:
+        told += f" Gained means that {measure.name} rose."
+    return told + " A row's repeats are averaged." * (measure.numeric and pair.repeated)
 
 
 def _totals(comparison: "Comparison") -> Grid:

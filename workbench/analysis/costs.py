@@ -44,10 +44,11 @@ class Cost:
         return means | {"difference": finite(self.difference)} | self.ratio_json() | self.inference.to_json()
 
     def ratio_sentence(self, names: tuple[str, str]) -> str:
-        if self.rate or self.ratio is None:
+        # A ratio of negative means would make the lower one look larger.
+        if self.rate or figure(self.ratio) in ("1", "—") or min(self.a.mean or 0, self.b.mean or 0) < 0:
             return ""
         interval = (
-            " (95% interval {} to {}, Fieller)".format(*map(figure, ends)) if (ends := self.ratio_interval) else ""
+            " (95% Fieller interval {} to {})".format(*map(figure, ends)) if (ends := self.ratio_interval) else ""
         )
         return f"The mean of {names[1]} is {figure(self.ratio)}× that of {names[0]}{interval}."
 
@@ -55,10 +56,11 @@ class Cost:
         return percent(mean) if self.rate else figure(mean)
 
 
-def other_measures(arms: Sequence[Arm], compared: Measure) -> list[Measure]:
-    """The numbers and booleans that all the arms have, apart from the one compared."""
+def other_measures(arms: Sequence[Arm], compared: Measure, gate: Measure | None) -> list[Measure]:
+    """The numbers and booleans that all the arms have, but for the one compared and the gate, which is always true."""
     measures = (choose_measure(arms, name) for name in shared_measures(arms))
-    return [each for each in measures if each.numeric and each.fields != compared.fields]
+    taken = [each.fields for each in (compared, gate) if each]
+    return [each for each in measures if each.numeric and each.fields not in taken]
 
 
 def paired_cost(pair: Pair, counted: Tally, inference: Inference) -> Cost:
@@ -70,7 +72,7 @@ def paired_cost(pair: Pair, counted: Tally, inference: Inference) -> Cost:
 
 def paired_costs(pair: Pair) -> list[Cost]:
     costs = []
-    for other in map(pair.on, other_measures(pair.frame.arms, pair.measure)):
+    for other in map(pair.on, other_measures(pair.frame.arms, pair.measure, pair.gate)):
         counted = tally(other)
         costs.append(as_cost(paired_cost(other, counted, infer(other, counted)), other.measure))
     return costs
@@ -95,7 +97,7 @@ def cost_blocks(costs: Sequence[Cost], usual: tuple[int, int]) -> list[Block]:
     moved = [cost for cost in costs if not cost.steady and cost.a.n and cost.b.n]
     notes = ["Rates change in points."] * any(cost.rate for cost in moved)
     if unusual := [basis(cost) for cost in moved if (cost.a.n, cost.b.n) != usual]:
-        notes.append(f"Over another number of values: {some(unusual, 8)}.")
+        notes.append(f"Measured in another number of rows: {some(unusual, 8)}.")
     if steady := [cost.name for cost in costs if cost.steady]:
         notes.append(f"The same throughout: {some(steady, 12)}.")
     if lacking := [cost.name for cost in costs if not (cost.a.n and cost.b.n)]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from workbench.analysis.configs import config_difference
 from workbench.analysis.findings import Finding, finding
 from workbench.errors import count, some
+from workbench.model import OK
 from workbench.store.frame import Frame
 from workbench.store.manifest import OUTPUT, Arm
 from workbench.store.store import Store
@@ -46,12 +47,14 @@ def _may_be_alike(a: Arm, b: Arm) -> bool:
 
 
 def _rows_if_alike(store: Store, a: Arm, b: Arm) -> int:
-    """How many rows both arms have, or 0 if they differ in any of them."""
+    """How many rows both arms measured, or 0 if they differ in any of them."""
     frame = Frame(store, store.catalogue().corpus_of(a), [a, b])
     sides = [[f"{frame.value(side, name)}::VARCHAR" for name in _measures(a, b)] for side in (0, 1)]
     for side, arm in enumerate((a, b)):
         sides[side].append(f"a{side}.spans" if arm.has_spans and a.repeats == b.repeats == 1 else "NULL")
     differ = " OR ".join(f"{one} IS DISTINCT FROM {other}" for one, other in zip(*sides, strict=True))
     both = f"{frame.present(0)} AND {frame.present(1)}"
-    rows, moved = store.db.row(f"SELECT count(*), count(*) FILTER ({differ}) FROM {frame.source} WHERE {both}")
+    sound = f"a0.status = '{OK}' AND a1.status = '{OK}'"
+    counts = f"count(*) FILTER ({sound}), count(*) FILTER ({differ})"
+    rows, moved = store.db.row(f"SELECT {counts} FROM {frame.source} WHERE {both}")
     return 0 if moved else int(rows)

@@ -9,7 +9,7 @@ from workbench.analysis.scope import Pair, record_value
 from workbench.errors import Notice, WorkbenchError, count, some, unknown_name
 from workbench.model import JsonObject
 
-FEW_REPEATS = 5
+_FEW_REPEATS = 5
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,11 @@ class Gate:
     costs_only: bool
     """Whether the gate is itself the measure compared, which is then over all runs."""
 
+    @property
+    def unmeasured(self) -> int:
+        """The runs that the comparison lacks because nobody knows whether they succeeded."""
+        return 0 if self.costs_only else self.a.unmeasured + self.b.unmeasured
+
     def to_json(self) -> JsonObject:
         return {
             "on": self.name,
@@ -70,11 +75,11 @@ class Gate:
         ]
 
 
-def few_repeats(runs: Sequence[tuple[str, int]], each_row: bool = False) -> list[Notice]:
-    few = [f"{name} has {count(number, 'run')}" for name, number in runs if 0 < number < FEW_REPEATS]
+def few_repeats(runs: Sequence[tuple[str, int]], unit: str = "") -> list[Notice]:
+    few = [f"{count(number, 'run')}{unit} of {name}" for name, number in runs if 0 < number < _FEW_REPEATS]
     message = (
-        f"{' and '.join(few)}{' a row at most' * each_row}. With fewer than {FEW_REPEATS} repeats, whatever varies "
-        "from run to run, such as a time or a token count, is poorly pinned down."
+        f"This rests on {' and '.join(few)}. With fewer than {_FEW_REPEATS}, whatever varies from run to run, such as "
+        "a time or a token count, is poorly pinned down."
     )
     return [Notice("few-repeats", message)] * bool(few)
 

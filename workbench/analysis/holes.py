@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from workbench.analysis.doors import Condition, Door, Lead, Term, enclosed
-from workbench.analysis.scope import Pair, has_row
+from workbench.analysis.scope import Pair, has_row, record_value
 from workbench.analysis.tally import Tally
 from workbench.errors import Notice, count
 from workbench.model import ABSENT, OK, JsonObject
@@ -25,6 +25,40 @@ class Hole:
     def to_json(self) -> JsonObject:
         rows = self.door.rows
         return {"arm": self.arm, "reason": self.reason, "rows": rows, "ids": self.ids, "unlisted": rows - len(self.ids)}
+
+
+@dataclass(frozen=True)
+class RepeatHoles:
+    """One arm's repeats that have no value, in rows where another repeat has. The row's mean hides them."""
+
+    arm: str
+    repeats: int
+    door: Door
+
+    def warning(self) -> Notice:
+        message = (
+            f"{self.arm} has {count(self.repeats, 'unmeasured repeat')} in {count(self.door.rows, 'row')}. "
+            "Their values rest on the other repeats."
+        )
+        return Lead.to(self.door, "unmeasured-repeats", message)
+
+
+def find_repeat_holes(pair: Pair, of: tuple[int, ...] = (0, 1)) -> list[RepeatHoles]:
+    found = []
+    for which in of:
+        arm, side = pair.arms[which], pair.sides[which]
+        if arm.repeats == 1 or (field := pair.measure.fields[side]) is None or field.measured == arm.outputs:
+            continue
+        lacking = f"FROM {pair.frame.records(side)} t WHERE {record_value(pair.measure, side)} IS NULL"
+        lacking += f" AND {record_value(pair.gate, side)} = 1" if pair.gate else ""
+        repeats, rows = pair.frame.db.row(
+            f"SELECT count(*), count(DISTINCT position) {lacking} "
+            f"AND position IN (SELECT r.position {pair.rows} AND {pair.measured})"
+        )
+        if repeats:
+            within = Condition(f"{pair.measured} AND r.position IN (SELECT position {lacking})", None)
+            found.append(RepeatHoles(arm.name, repeats, pair.door(rows, "all", within)))
+    return found
 
 
 def find_holes(pair: Pair, tally: Tally, of: tuple[int, ...] = (0, 1)) -> list[Hole]:

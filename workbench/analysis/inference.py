@@ -23,7 +23,7 @@ _TEST_NAMES = {
 _INTERVAL_NAMES = {
     "mcnemar": "Bonett–Price",
     "paired-t": "t",
-    "sign-flip": "clustered by group",
+    "sign-flip": "clustered",
     "fisher": "Newcombe",
     "welch": "Welch",
 }
@@ -58,7 +58,7 @@ class Inference:
             return said
         unit = " points" * rate
         change = f"The {'rate' if rate else 'mean'} changes by {change_text(difference, rate=rate)}{unit}"
-        return f"{said} {change} (95% interval {range_text(self.interval, rate=rate)}, {_INTERVAL_NAMES[self.test]})."
+        return f"{said} {change} (95% {_INTERVAL_NAMES[self.test]} interval {range_text(self.interval, rate=rate)})."
 
 
 def p_text(p: float | None, *, named: bool = False) -> str:

@@ -9,6 +9,7 @@ from workbench.store.frame import Frame
 from workbench.store.manifest import VERDICT, Arm, Field, Kind
 
 OUTCOMES = ("changed", "gained", "lost", "same", "unmeasured", "all")
+_MOST_EXACT_IN_A_DOUBLE = 2**53
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,17 @@ class Measure:
         present = [field for field in self.fields if field]
         return [field for field in present if field.measured] or present
 
+    def needs_integers(self, frame: Frame) -> bool:
+        """Whether these are whole numbers so large that, as floats, two that differ could be the same."""
+        if any(field.sql_type != "BIGINT" for field in self._filled) or any(arm.repeats > 1 for arm in frame.arms):
+            return False
+        return any(abs(field.total or 0) >= _MOST_EXACT_IN_A_DOUBLE for field in self._filled)
+
     def value(self, frame: Frame, side: int) -> str:
         """SQL for one arm's value, in a form that can be held against the others'. NULL is unmeasured."""
         value, field = frame.value(side, self.key), self.fields[side]
         if self.numeric:
-            return f"{value}::DOUBLE"
+            return f"{value}::{'HUGEINT' if self.needs_integers(frame) else 'DOUBLE'}"
         if any(field.numeric for field in self._filled):
             return canonical_sql(value)  # One arm's "yes" or "18" was read as a number, and another's as a category.
         return value if field and {each.sql_type for each in self._filled} == {field.sql_type} else f"{value}::VARCHAR"

@@ -8,7 +8,6 @@ from workbench.analysis.doors import Door
 from workbench.analysis.measure import Measure
 from workbench.analysis.scope import Pair, record_value
 from workbench.document import Block, Grid, figure
-from workbench.errors import count
 from workbench.model import JsonObject
 from workbench.stats.repeats import PassK, expected_disagreements, pass_k
 from workbench.store.frame import Frame
@@ -94,8 +93,8 @@ def reliability_blocks(arms: Sequence[tuple[str, Reliability]]) -> list[Block]:
                 lines.append([name if k == 1 else "", str(k), *chances, f"{passes.rows:,}"])
             else:
                 left_out = True
-    flaky = "; ".join(f"{name} has {count(each.flaky, 'flaky row')}" for name, each in arms)
-    told = f"pass^k: all of k repeats pass. pass@k: one does. {flaky}, which both passed and failed."
+    flaky = ", ".join(f"{each.flaky:,} in {name}" for name, each in arms)
+    told = f"pass^k: all of k repeats pass. pass@k: at least one does. Flaky rows, which passed and failed: {flaky}."
     return [Grid(["arm", "k", "pass^k", "pass@k", "rows"], lines), told + " --json has every k." * left_out]
 
 

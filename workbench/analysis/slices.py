@@ -39,7 +39,9 @@ class Slice:
 
 
 def slice_label(value: Scalar) -> str:
-    return "(none)" if value is None else '""' if value == "" else shown_value(value)
+    if isinstance(value, str) and (value in ("", "(none)") or value != value.strip()):
+        return f'"{value}"'
+    return "(none)" if value is None else shown_value(value)
 
 
 def slices(pair: Pair, by: str) -> list[Slice]:

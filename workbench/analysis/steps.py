@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from workbench.analysis.comparison import Comparison
 from workbench.analysis.comparison_text import config_sentence, hole_bullets, slice_blocks
 from workbench.analysis.configs import UNSET, Change, shown_setting
+from workbench.analysis.findings import listing
 from workbench.analysis.inference import ALPHA, p_text
 from workbench.analysis.provenance import provenance_notes
 from workbench.analysis.unpaired import Unpaired
@@ -70,7 +71,10 @@ class Steps:
         numeric = first.pair.measure.numeric
         scope = count(first.tally.rows, "row") + f" where {options.where}" * bool(options.where)
         scope += f", the same to within {options.tolerance:g}" * bool(options.tolerance)
-        blocks: list[Block] = [Heading(f"{title}, over {scope}"), self._table(paired) if numeric else _changes(paired)]
+        table = self._table(paired) if numeric else _changes(paired)
+        if not any(arm.config for arm in first.pair.frame.arms):  # Nothing is known of what owns a step.
+            table = Grid(table.header[:-1], [row[:-1] for row in table.rows])
+        blocks: list[Block] = [Heading(f"{title}, over {scope}"), table]
         if numeric:
             blocks += [self._sum(paired), self._findings()]
         holes = {(hole.arm, hole.reason): hole for step in paired for hole in step.holes}
@@ -90,7 +94,8 @@ class Steps:
         lines = [[self.names[0], "", "", "", *[""] * holes, figure(self.start), "", ""]]
         for step, p in zip(steps, self.p_adjusted, strict=True):
             tally = step.tally
-            moved = figure(-(tally.lost or 0)), figure(tally.gained, signed=True), figure(tally.net, signed=True)
+            changes = -(tally.lost or 0), tally.gained, tally.net
+            moved = [figure(each if tally.paired else None, signed=True) for each in changes]
             covered = [figure(coverage(step), signed=True)] * holes
             lines.append([step.names[1], *moved, *covered, figure(tally.b_overall), p_text(p), _owner(step.config)])
         return Grid(["arm", "lost", "gained", "net", *["coverage"] * holes, "total", "p", "owned by"], lines)
@@ -110,13 +115,19 @@ class Steps:
         tested = [(step, p) for step, p in zip(self.steps, self.p_adjusted, strict=True) if p is not None]
         if not tested:
             return f"No test: {self.steps[0].inference.remark}."
+
+        def named(step: Comparison | Unpaired, p: float) -> str:
+            """Paired steps have their p in the table."""
+            return _title(step) + f" ({p_text(p, named=True)})" * isinstance(step, Unpaired)
+
         kinds = {
-            "Beyond chance": [f"{_title(step)} ({p_text(p, named=True)})" for step, p in tested if p < ALPHA],
-            "Not distinguishable": [f"{_title(step)} ({p_text(p, named=True)})" for step, p in tested if p >= ALPHA],
+            "the change is more than chance explains in": [named(step, p) for step, p in tested if p < ALPHA],
+            "the arms are not distinguishable in": [named(step, p) for step, p in tested if p >= ALPHA],
         }
+        told = "; ".join(f"{kind} {listing(names)}" for kind, names in kinds.items() if names)
         tests = ", ".join(dict.fromkeys(step.inference.test_name for step, _ in tested))
-        opening = f"As a guide to other rows ({tests}, Holm-adjusted for {count(len(tested), 'step')}):"
-        return " ".join([opening, *(f"{kind}: {', '.join(names)}." for kind, names in kinds.items() if names)])
+        others = "runs" if isinstance(self.steps[0], Unpaired) else "rows"
+        return f"As a guide to other {others}, {told} ({tests}, Holm-adjusted for {count(len(tested), 'step')})."
 
 
 def coverage(step: Comparison) -> float | None:

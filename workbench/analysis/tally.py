@@ -46,7 +46,11 @@ class Tally:
 
     @property
     def net(self) -> float | None:
-        return None if self.a_total is None or self.b_total is None else finite(self.b_total - self.a_total)
+        if self.a_total is None or self.b_total is None:
+            return None
+        net = self.b_total - self.a_total
+        is_rounding = isinstance(net, float) and abs(net) <= _ROUNDING * abs(self.a_total) / 10
+        return 0 if is_rounding else finite(net)
 
     @property
     def a(self) -> Summary:
@@ -104,7 +108,8 @@ def tallies(pair: Pair, key: str | None) -> dict[Scalar, Tally]:
     columns += [f"count_if({pair.outcome(each, ('a', 'b'))})" for each in outcomes]
     paired = "CASE WHEN b IS NOT NULL THEN a END", "CASE WHEN a IS NOT NULL THEN b END"
     if pair.measure.numeric:
-        columns += [f"{'sum' if pair.binary else 'fsum'}({value})" for value in (*paired, "a", "b")]
+        exact = pair.binary or pair.measure.needs_integers(pair.frame)
+        columns += [f"{'sum' if exact else 'fsum'}({value})" for value in (*paired, "a", "b")]
     if pair.measure.numeric and not pair.binary:
         for value in (*paired, "b - a"):
             columns += [f"var_samp({_squarable(value)})", f"min({value})", f"max({value})"]
@@ -136,6 +141,6 @@ def _tally_of(rows: int, paired: int, a_measured: int, b_measured: int, *figures
     if len(figures) == 6 or not paired:
         return Tally(*counted)
     a, b, (variance, low, high), covariance = figures[6:9], figures[9:12], figures[12:15], figures[15]
-    scale = max(map(abs, (*a[1:], *b[1:])))
+    scale = max(map(abs, (*a[1:], *b[1:]))) if isinstance(low, float) else 0  # Integers are never rounded.
     extremes = (low, high) if isfinite(high - low) else None
     return Tally(*counted, _spread(*a), _spread(*b), covariance, _spread(variance, low, high, scale), extremes)

@@ -7,7 +7,7 @@ from workbench.analysis.configs import Change, config_difference, difference_jso
 from workbench.analysis.costs import Cost, as_cost, other_measures
 from workbench.analysis.doors import Door, Lead
 from workbench.analysis.gate import Gate, GatedRuns, check_held, few_repeats
-from workbench.analysis.holes import Hole, filtered_out, find_holes
+from workbench.analysis.holes import Hole, filtered_out, find_holes, find_repeat_holes
 from workbench.analysis.inference import Inference, range_text, usable
 from workbench.analysis.measure import Measure
 from workbench.analysis.provenance import provenance_json
@@ -87,6 +87,7 @@ class Unpaired:
     categories: dict[Scalar, tuple[int, int]]
     config: list[Change]
     holes: list[Hole]
+    unmeasured_repeats: int
     worst_case: Interval | None
     costs: list[Cost]
     gate: Gate | None
@@ -114,10 +115,14 @@ class Unpaired:
     def inference(self) -> Inference:
         return self.contrast.means.inference
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.a.n and self.b.n)
+
     def count(self, outcome: str) -> int | None:
         """Without pairs no row is gained, lost or changed, so there is a count of the unmeasured only."""
-        gated = self.gate.a.unmeasured + self.gate.b.unmeasured if self.gate and not self.gate.costs_only else 0
-        return self.a.unmeasured + self.b.unmeasured + gated if outcome == "unmeasured" else None
+        hidden = self.unmeasured_repeats + (self.gate.unmeasured if self.gate else 0)
+        return self.a.unmeasured + self.b.unmeasured + hidden if outcome == "unmeasured" else None
 
     def door(self, which: int) -> Door:
         """The rows behind the figures of A (0) or B (1)."""
@@ -133,6 +138,7 @@ class Unpaired:
             **self.contrast.to_json(),
             "worst_case": self.worst_case and list(self.worst_case),
             "unmeasured_rows": [hole.to_json() for hole in self.holes],
+            "unmeasured_repeats": self.unmeasured_repeats,
             "config_difference": difference_json(self.config),
             "categories": {value: {"a": a, "b": b} for value, (a, b) in self.categories.items()} or None,
             "costs": {cost.name: cost.to_json() for cost in self.costs},
@@ -162,13 +168,16 @@ def compare_unpaired(store: Store, arms: Sequence[Arm], measure: Measure, option
     contrast = Contrast.of(measure, *map(sample, lone))
     costs = [
         as_cost(Contrast.of(other, *(sample(pair.on(own(other, pair.arms[0]))) for pair in of_costs)).means, other)
-        for other in other_measures(arms, measure)
+        for other in other_measures(arms, measure, success)
         if other.name != measure.name
     ]
     tallies = [tally(pair) for pair in lone]
     holes = [hole for pair, counted in zip(lone, tallies, strict=True) for hole in find_holes(pair, counted, (0,))]
     bounds = _worst_case(contrast) if measure.two_valued else None
+    # The repeats of an arm of one row are its sample, and are counted there.
+    repeat_holes = [each for pair in lone if pair.arms[0].rows > 1 for each in find_repeat_holes(pair, (0,))]
     warnings = [*filtered_out(first), *filtered_out(second), *(gate.warnings() if gate else [])]
+    warnings += [each.warning() for each in repeat_holes]
     for pair, counted, arm in zip(lone, tallies, (contrast.a, contrast.b), strict=True):
         if arm.unmeasured:
             warnings.append(_unmeasured(pair, arm, counted.unmeasured, bounds))
@@ -184,6 +193,7 @@ def compare_unpaired(store: Store, arms: Sequence[Arm], measure: Measure, option
         categories={} if measure.numeric else _categories(*map(category_counts, lone)),
         config=config_difference(arms[0].config, arms[1].config),
         holes=holes,
+        unmeasured_repeats=sum(each.repeats for each in repeat_holes),
         worst_case=bounds,
         costs=costs,
         gate=gate,

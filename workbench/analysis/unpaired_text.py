@@ -36,11 +36,11 @@ def unpaired_blocks(report: "Unpaired") -> list[Block]:
 
 def _level(contrast: "Contrast", arm: Sample) -> str:
     if arm.values.mean is None:
-        return "nothing measured"
+        return "too large to add up" if arm.n else "nothing measured"
     if contrast.binary:
         return f"{figure(arm.total)} of {arm.n:,}"
-    half_width = contrast.half_width(arm)
-    return figure(arm.values.mean) + (f" ± {figure(half_width)}" if half_width is not None else "")
+    half_width, shown = contrast.half_width(arm), contrast.means.mean_text
+    return shown(arm.values.mean) + (f" ± {figure(half_width)}" if half_width and not contrast.means.rate else "")
 
 
 def _arms(report: "Unpaired") -> Grid:
@@ -57,7 +57,11 @@ def _arms(report: "Unpaired") -> Grid:
 
 def _categories(report: "Unpaired") -> list[Block]:
     lines = [[slice_label(value), f"{a:,}", f"{b:,}"] for value, (a, b) in report.categories.items()]
-    return [Grid([report.on, *report.names], lines[:MOST_SLICES_SHOWN]), _cut_note(len(lines), "values")]
+    return [
+        Grid([report.on, *report.names], lines[:MOST_SLICES_SHOWN]),
+        _cut_note(len(lines), "values"),
+        "No test: categories are only counted.",
+    ]
 
 
 def _slices(report: "Unpaired", by: str) -> list[Block]:

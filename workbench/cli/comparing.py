@@ -97,5 +97,5 @@ def compare(
     if not (as_json or markdown) and (command := next_step(report)):
         print(f"\nNext, read the rows that changed:\n  {one_line(command)}", flush=True)
     if failed:
-        tell(f"failed (--fail-on): {', '.join(f'{rows:,} {outcome}' for outcome, rows in failed.items())}")
+        tell(f"failed (--fail-on): {', '.join(failed)}")
         raise typer.Exit(1)
