@@ -18,7 +18,7 @@ from workbench.store.events import (
     ThingKind,
     WrittenOff,
 )
-from workbench.store.layout import Listing, Shelf
+from workbench.store.layout import Listing, Shelf, import_of
 from workbench.store.manifest import Arm, Corpus
 
 Thing = Arm | Corpus | Queue
@@ -28,8 +28,9 @@ Named = TypeVar("Named", Arm, Corpus, Queue)
 class Catalogue:
     """A snapshot. `corpora`, `arms` and `queues` are the current ones, under their current names, oldest first."""
 
-    def __init__(self, listing: Listing, decisions: Sequence[DecisionEvent]) -> None:
-        self.listing, self.decisions = listing, decisions
+    def __init__(self, listing: Listing, decisions: Sequence[DecisionEvent], losses: set[str]) -> None:
+        """`losses` has the key of whatever the journal of decisions is lacking."""
+        self.listing, self.decisions, self.losses = listing, decisions, losses
         shelf = Shelf(listing)
         self.folders, self.manifests = shelf.folders, shelf.manifests
         self.last_number = shelf.last_number
@@ -142,7 +143,17 @@ class Catalogue:
         for queue in self.queues:
             if name in (queue.name, queue.uuid):
                 return queue
-        raise unknown_name("queue", name, (queue.name for queue in self.queues))
+        raise self.doubting(unknown_name("queue", name, (queue.name for queue in self.queues)))
+
+    @property
+    def is_damaged(self) -> bool:
+        """Whether the store may hold more than this says."""
+        return bool(self.withheld or {*self.losses, *map(import_of, self.unreadable)} - self.written_off)
+
+    def doubting(self, error: WorkbenchError) -> WorkbenchError:
+        """What was not found may be in the part that is damaged."""
+        error.remedy += " Part of the store is damaged, so run `workbench doctor`." * self.is_damaged
+        return error
 
     def corpus_version(self, uid: str) -> Corpus:
         if uid not in self._corpus_versions:
@@ -166,10 +177,7 @@ class Catalogue:
         if lost := next((uid for each, uid in self.withheld if isinstance(each, kind) and each.name == name), None):
             cause = f"{name} needs the import {lost}, which is damaged or missing"
             return WorkbenchError(cause, remedy="Run `workbench doctor`.", code="damaged-import")
-        error = unknown_name(kind.__name__.lower(), name, (each.name for each in known))
-        if self.withheld or self.unreadable:
-            error.remedy += " Some imports are damaged, so run `workbench doctor`."
-        return error
+        return self.doubting(unknown_name(kind.__name__.lower(), name, (each.name for each in known)))
 
 
 def _fold_queues(decisions: Sequence[DecisionEvent], names: dict[str, str]) -> list[Queue]:

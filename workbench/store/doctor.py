@@ -1,5 +1,6 @@
 """`doctor`: checking a store, sweeping it, and saying how to recover from what was found."""
 
+import os
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -10,10 +11,10 @@ from workbench.store.catalogue import Thing, identity, kind_of
 from workbench.store.events import Queue
 from workbench.store.faults import Examination, Fault
 from workbench.store.housekeeping import spelt_out
-from workbench.store.layout import IMPORTS, JOURNAL
+from workbench.store.layout import IMPORTS, JOURNAL, MERGED, QUEUES
 from workbench.store.manifest import Arm, Corpus
 from workbench.store.needs import in_use
-from workbench.store.publishing import SCRATCH, import_lock
+from workbench.store.publishing import SCRATCH_LOCK, import_lock
 from workbench.store.reclaiming import Reclaimed, reclaim
 from workbench.store.repairing import repair
 from workbench.store.store import Store
@@ -102,8 +103,10 @@ class Diagnosis:
 
 
 def examine(store: Store, *, and_repair: bool = False) -> Diagnosis:
-    if not (store.exists or any((store.root / part).is_dir() for part in (IMPORTS, JOURNAL, SCRATCH))):
+    catalogue = store.catalogue()
+    if not (store.exists or catalogue.folders or catalogue.decisions or (store.root / SCRATCH_LOCK).exists()):
         raise WorkbenchError("there is no store here", place=str(store.root), remedy="Name one with --store DIR.")
+    _check_access(store)
     repaired, reclaimed, warnings = list[str](), Reclaimed(), list[Notice]()
     with ExitStack() as locked:
         try:
@@ -117,6 +120,15 @@ def examine(store: Store, *, and_repair: bool = False) -> Diagnosis:
         examination = Examination(store)
     warnings += [notice for notice in store.damage() if notice.code == "newer-journal"]
     return Diagnosis(examination, repaired, reclaimed, warnings)
+
+
+def _check_access(store: Store) -> None:
+    """A file that is only closed to this user must not pass for damaged, and be given up on."""
+    folders = (store.root / part for part in (IMPORTS, MERGED, QUEUES, JOURNAL))
+    paths = (path for folder in folders for path in (folder, *folder.rglob("*")))
+    if closed := next((path for path in paths if not os.access(path, os.R_OK) and os.path.lexists(path)), None):
+        remedy = "Mend the permissions. In a store that is shared, everyone needs a umask such as 002."
+        raise WorkbenchError("this account can't read it", place=str(closed), remedy=remedy, code="cannot-read")
 
 
 def _told(fault: Fault) -> str:

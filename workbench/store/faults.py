@@ -37,7 +37,7 @@ class Examination:
         self.events = len(store.decisions.events) + len(store.readings.events)
 
     def _of_format(self) -> Iterator[Fault]:
-        if not self.store.exists and (self.catalogue.listing.imports or self.catalogue.decisions):
+        if not self.store.exists and (self.catalogue.folders or self.catalogue.decisions):
             yield Fault("damaged-store", self.store.root / FORMAT_FILE, "it is missing", repairable=True)
 
     def _of_imports(self) -> Iterator[Fault]:

@@ -3,12 +3,15 @@
 import fcntl
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+
+UID = re.compile("[0-9a-f]{16}")
 
 
 def new_uid() -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from workbench.errors import Notice, WorkbenchError, count, some, unknown_name
 from workbench.store.catalogue import Catalogue, Thing, identity, kind_of
-from workbench.store.events import DecisionEvent, Marked, Queue, Removed, Renamed, ThingKind
+from workbench.store.events import DecisionEvent, Marked, Queue, Redone, Removed, Renamed, ThingKind, Undone
 from workbench.store.manifest import Arm, Corpus
 from workbench.store.needs import in_use
 from workbench.store.publishing import import_lock
@@ -88,7 +88,8 @@ def _find(catalogue: Catalogue, target: Target) -> Thing:
     pool = [thing for thing in pool if target.kind in (None, kind_of(thing))]
     found = [thing for thing in pool if thing.name == target.name]
     if not found:
-        raise unknown_name(target.kind or "arm, corpus or queue", target.name, (thing.name for thing in pool))
+        kinds = target.kind or "arm, corpus or queue"
+        raise catalogue.doubting(unknown_name(kinds, target.name, (thing.name for thing in pool)))
     if len(found) > 1:
         choices = "; or ".join(f"`{spelt_out(catalogue, thing)}`" for thing in found)
         cause = f"{len(found)} things are named {target.name!r}"
@@ -132,8 +133,9 @@ def _leave_queues(catalogue: Catalogue, thing: Arm | Corpus, force: bool, outcom
 
 
 def _leave_labels(store: Store, queue: Queue, force: bool) -> list[Notice]:
-    store.readings.refresh()
-    marks = (each for each in store.readings.events if isinstance(each, Marked) and each.queue == queue.uuid)
+    events = [each for each in store.readings.in_order() if each.queue == queue.uuid]
+    is_undone = {each.target: isinstance(each, Undone) for each in events if isinstance(each, Undone | Redone)}
+    marks = (each for each in events if isinstance(each, Marked) and not is_undone.get(each.id))
     labelled = {(each.reviewer, each.row) for each in marks if each.label is not None}
     rulings = [each.name for each in store.catalogue().queues if each.conflicts == queue.uuid]
     reviewers = some(sorted({reviewer for reviewer, _ in labelled}))

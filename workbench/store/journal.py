@@ -33,6 +33,14 @@ class Loss(NamedTuple):
     writer: str
 
 
+class _Head(msgspec.Struct):
+    """What an event of any kind has."""
+
+    writer: str
+    sequence: int
+    counter: int
+
+
 @dataclass
 class _File:
     """How far a file has been read."""
@@ -187,24 +195,26 @@ class Journal(Generic[E]):
                     append.append(sound)
                     if sound.endswith(_MORE, 0, -SEAL_SIZE):
                         continue
-                for each in append:
-                    self._take(each, file)
+                taken = [self._take(each, file) for each in append]
                 append.clear()
-                if not sound and line.strip():
+                if not all(taken) or (not sound and line.strip()):
                     file.damaged[number] = file.last[0], file.last[1] + 1
                 file.offset, file.lines = offset, number
         file.size = size
 
-    def _take(self, line: bytes, file: _File) -> None:
-        event: E | None
+    def _take(self, line: bytes, file: _File) -> bool:
+        """False for a line that is no event, not even of a newer kind."""
+        event: E | None = None
+        head: Event | _Head
         try:
-            event = self._decoder.decode(line)
-        except msgspec.DecodeError:
+            head = event = self._decoder.decode(line)
+        except ValueError:
             try:
-                event = msgspec.convert(json.loads(line), self._event_type)
-            except msgspec.ValidationError:
-                event = None
-        head = event or Event(**{key: json.loads(line)[key] for key in ("writer", "sequence", "counter")})
+                head = msgspec.convert(members := json.loads(line), _Head)
+            except ValueError:
+                return False
+            with suppress(msgspec.ValidationError):
+                event = msgspec.convert(members, self._event_type)
         file.last = head.writer, head.sequence
         if file.damaged:
             file.strays.update(number for number, due in file.damaged.items() if due == file.last)
@@ -217,6 +227,7 @@ class Journal(Generic[E]):
                 self.too_new += 1
             else:
                 self.events.append(event)
+        return True
 
     def _has(self, event: EventId) -> bool:
         return event[1] in self._known.get(event[0], ())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from workbench.errors import WorkbenchError
-from workbench.store.files import names_in
+from workbench.store.files import UID, names_in
 from workbench.store.manifest import Layout, Manifest
 from workbench.store.seals import is_sealed, sealed
 
@@ -22,7 +22,8 @@ OWN = "own"
 MANIFEST = "manifest.json"
 INDEX = "index.duckdb"
 
-_IMPORT_NAME = re.compile(r"[0-9]+-[0-9a-f]{16}")
+_IMPORT_NAME = re.compile(f"[0-9]+-{UID.pattern}")
+_POPULATION_NAME = re.compile(rf"({UID.pattern * 2})\.duckdb")
 _REPLACED = ".replaced-by-"
 
 
@@ -45,6 +46,9 @@ class Listing(NamedTuple):
 
     def has_population(self, uuid: str) -> bool:
         return population_name(uuid) in self.populations
+
+    def population_uuids(self) -> set[str]:
+        return {found[1] for found in map(_POPULATION_NAME.fullmatch, self.populations) if found}
 
 
 class Shelf:

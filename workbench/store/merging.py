@@ -8,7 +8,7 @@ from typing import Any
 from workbench.errors import Notice, WorkbenchError, some
 from workbench.store.catalogue import Catalogue
 from workbench.store.checks import recorded_fault
-from workbench.store.events import Marked, Queue
+from workbench.store.events import Expected, Marked, Queue
 from workbench.store.files import new_uid
 from workbench.store.journal import Journal
 from workbench.store.layout import JOURNAL, MANIFEST, MERGED, QUEUES, import_of
@@ -114,5 +114,13 @@ def _describe(merged: Merged, before: Catalogue, after: Catalogue, theirs: Catal
             warn("queue-named", f"The other copy's queue {there} is named {queue.name} here.")
         if queue.uuid in theirs.removed_here:
             warn("queue-kept", f"Queue {queue.name} was removed in the other copy. It stays here until you remove it.")
+    for corpus in after.corpora:
+        mark, earlier = after.shipped(corpus), before.shipped(corpus)
+        if mark and not (earlier and (earlier.arm, earlier.config) == (mark.arm, mark.config)):
+            warn("shipped-changed", f"The other copy changed what is marked as shipped in corpus {corpus.name}.")
+    known = {event.id for event in before.decisions}
+    latest = {event.name: event for event in after.decisions if isinstance(event, Expected)}
+    if expected := [name for name, event in latest.items() if event.id not in known]:
+        warn("expectations-changed", f"`workbench check` now holds the other copy's {some(expected, 20)}.")
     for uuid in their_names.keys() & before.removed_here:
         warn("queue-removed", f"Queue {their_names[uuid]} stays removed here. Its labels are taken in all the same.")

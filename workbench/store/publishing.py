@@ -7,14 +7,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from workbench.store.files import names_in, new_uid, sync, writing_to
+from workbench.store.files import UID, names_in, new_uid, sync, writing_to
 from workbench.store.layout import IMPORTS, folder_name, replaced_name, write_manifest
 from workbench.store.manifest import Manifest
 from workbench.store.store import Store
 
 SCRATCH = "tmp"
 LOCK = "import.lock"
-_SCRATCH_LOCK = "tmp.lock"
+SCRATCH_LOCK = "tmp.lock"
 """Held while a scratch folder is made and claimed, so that no sweep takes it for a dead one."""
 _IN_USE = "in-use.lock"
 
@@ -29,7 +29,7 @@ def scratch_folder(store: Store) -> Iterator[Path]:
         with writing_to(store.root), ExitStack() as claim:
             store.root.mkdir(parents=True, exist_ok=True)
             sweep(store)
-            with FileLock(store.root / _SCRATCH_LOCK):
+            with FileLock(store.root / SCRATCH_LOCK):
                 folder.mkdir(parents=True)
                 claim.enter_context(FileLock(folder / _IN_USE))
             yield folder
@@ -37,19 +37,19 @@ def scratch_folder(store: Store) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
         if not store.exists and not names_in(parent):
             with suppress(OSError):
-                for lock in (LOCK, _SCRATCH_LOCK):
+                for lock in (LOCK, SCRATCH_LOCK):
                     (store.root / lock).unlink(missing_ok=True)
                 for empty in (*[parent] * parent.exists(), *made):
                     empty.rmdir()
 
 
 def sweep(store: Store) -> list[Path]:
-    """Remove the scratch folders of processes that died."""
+    """Remove the scratch folders of processes that died. `--store .` may name a folder with a `tmp` of its own."""
     parent, swept = store.root / SCRATCH, list[Path]()
     if not names_in(parent):
         return swept
-    with FileLock(store.root / _SCRATCH_LOCK):
-        for folder in (parent / name for name in names_in(parent)):
+    with FileLock(store.root / SCRATCH_LOCK):
+        for folder in (parent / name for name in names_in(parent) if UID.fullmatch(name)):
             with suppress(Timeout, OSError), FileLock(folder / _IN_USE, timeout=0):
                 shutil.rmtree(folder)
                 swept.append(folder)

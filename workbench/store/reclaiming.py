@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.store.files import drafts_of, names_in, writing_to
-from workbench.store.layout import INDEX, MANIFEST, import_of
+from workbench.store.layout import INDEX, MANIFEST
 from workbench.store.needs import in_use, needed_by
 from workbench.store.population import population_path
 from workbench.store.publishing import scratch_folder, sweep
@@ -45,25 +45,12 @@ def unknown_queues(store: Store) -> set[str]:
     return read - {queue.uuid for queue in catalogue.all_queues} - catalogue.written_off
 
 
-def populations_in(store: Store) -> set[str]:
-    names = store.catalogue().listing.populations
-    return {Path(name).stem for name in names if population_path(store, Path(name).stem).name == name}
-
-
 def _unused(store: Store) -> list[Path] | None:
     catalogue = store.catalogue()
-    needs = needed_by(catalogue, in_use(catalogue))
-    is_unsure = (
-        needs.absent
-        or catalogue.withheld
-        or store.decisions.too_new
-        or any(import_of(folder) not in catalogue.written_off for folder in catalogue.unreadable)
-        or any(loss.key not in catalogue.written_off for loss in store.decisions.losses())
-        or unknown_queues(store) & populations_in(store)
-    )
-    if is_unsure:
+    needs, populations = needed_by(catalogue, in_use(catalogue)), catalogue.listing.population_uuids()
+    if needs.absent or catalogue.is_damaged or store.decisions.too_new or unknown_queues(store) & populations:
         return None
-    unused = [population_path(store, uuid) for uuid in sorted(populations_in(store))]
+    unused = [population_path(store, uuid) for uuid in sorted(populations)]
     for uid, folder in catalogue.folders.items():
         own = {INDEX, *map(volume_name, catalogue.manifests[uid].volumes)}
         is_needed = folder / MANIFEST in needs.files

@@ -6,7 +6,7 @@ from workbench.store.faults import missing_files
 from workbench.store.layout import import_of
 from workbench.store.manifest import Arm
 from workbench.store.population import queue_in_population
-from workbench.store.reclaiming import populations_in, unknown_queues
+from workbench.store.reclaiming import unknown_queues
 from workbench.store.store import Store
 
 
@@ -18,7 +18,8 @@ def repair(store: Store) -> list[str]:
 
 
 def _restore_queues(store: Store) -> list[str]:
-    unmade = populations_in(store) - {queue.uuid for queue in store.catalogue().all_queues}
+    catalogue = store.catalogue()
+    unmade = catalogue.listing.population_uuids() - {queue.uuid for queue in catalogue.all_queues}
     is_suspect = store.decisions.losses() or store.decisions.missing_counters()
     done = []
     for uuid in sorted(unmade if is_suspect else unmade & unknown_queues(store)):

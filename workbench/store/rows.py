@@ -48,7 +48,8 @@ def frame_with(store: Store, row_id: str, corpus: str | None) -> Frame:
     catalogue = store.catalogue()
     corpora = [catalogue.corpus(corpus)] if corpus else catalogue.corpora
     if not corpora:
-        raise WorkbenchError("the store is empty", place=str(store.root), remedy="Run `workbench import FILE` first.")
+        remedy = "Run `workbench import FILE` first."
+        raise catalogue.doubting(WorkbenchError("the store is empty", place=str(store.root), remedy=remedy))
     holders = [each for each in corpora if store.db.rows(f"FROM {store.table(each)} WHERE id = {literal(row_id)}")]
     if len(holders) > 1:
         cause = f"several corpora have a row {row_id!r}: {some(each.name for each in holders)}"
@@ -62,7 +63,8 @@ def position_of(frame: Frame, row_id: str) -> int:
     for position in frame.db.column(f"SELECT position FROM {corpus} WHERE id = {literal(row_id)}"):
         return int(position)
     nearest = f"SELECT id FROM {corpus} ORDER BY jaro_winkler_similarity(id, {literal(row_id)}) DESC, position LIMIT 3"
-    raise unknown_name("row", row_id, frame.db.column(nearest), place=f"corpus {frame.corpus.name}")
+    unknown = unknown_name("row", row_id, frame.db.column(nearest), place=f"corpus {frame.corpus.name}")
+    raise frame.store.catalogue().doubting(unknown)
 
 
 def read_row(frame: Frame, position: int) -> Row:

@@ -62,8 +62,9 @@ class Store:
         self.decisions.refresh()
         # Files are put in place before the events that speak of them, so they are listed after those are read.
         decisions, listing, last = self.decisions.events[:], Listing.of(self.root), self._snapshot
-        if last is None or (last.listing, len(last.decisions)) != (listing, len(decisions)):
-            last = self._snapshot = Catalogue(listing, sorted(decisions, key=lambda event: event.order))
+        losses = {loss.key for loss in self.decisions.losses()}
+        if last is None or (last.listing, len(last.decisions), last.losses) != (listing, len(decisions), losses):
+            last = self._snapshot = Catalogue(listing, sorted(decisions, key=lambda event: event.order), losses)
         self._was_there = self._was_there or self.exists
         return last
 
