@@ -1,5 +1,6 @@
 """Real processes to kill. They are forked with the libraries loaded, so that a kill lands in the work itself."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -48,6 +49,11 @@ class Child:
                 said.append(self.hear())
         return said
 
+    def stop(self, number=signal.SIGKILL):
+        """End it, and give its last words."""
+        self.send(number)
+        return self.last_words()
+
     def send(self, number):
         if self._process.is_alive():
             with suppress(ProcessLookupError):
@@ -89,3 +95,10 @@ def command_cut_short(tell, steps, folder, *arguments):
 
     sys.addaudithook(count)
     command(tell, *arguments)
+
+
+def obey_file_modes():
+    """Root gives up its capabilities, and is then held to the modes of its own files like anyone else."""
+    if os.geteuid() == 0:
+        version_3, none = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+        assert ctypes.CDLL(None).capset(version_3, none) == 0

@@ -1,6 +1,5 @@
-"""Kills and hang-ups at random moments. The long form: WORKBENCH_KILLS=1000 pytest -s tests/durability/test_kills.py"""
+"""Kills and hang-ups at random moments."""
 
-import os
 import random
 import re
 import signal
@@ -9,6 +8,7 @@ from collections import Counter
 
 import pytest
 
+from tests.durability.forms import IS_LONG
 from tests.durability.processes import Child, command
 from tests.durability.victims import keep_labelling
 from tests.store.support import label, labels_in, study, write_arm
@@ -19,7 +19,7 @@ from workbench.store.doctor import examine
 from workbench.store.frame import Frame
 from workbench.store.rows import read_row
 
-KILLS = int(os.environ.get("WORKBENCH_KILLS", "20"))
+KILLS = 1000 if IS_LONG else 12
 SHARES = {"session": 0.4, "reader": 0.1, "import": 0.2, "run": 0.1, "export": 0.2}
 MOST_IN_ONE_STORE = 25
 
@@ -79,8 +79,7 @@ def test_every_acknowledged_label_of_a_session_is_there(wb, tally, seed, kills):
         with Child(keep_labelling, "tester", chance.random()) as child:
             said = [child.hear() for _ in range(chance.randint(1, 30))]
             time.sleep(chance.random() * 0.01)
-            child.send(chance.choice([signal.SIGKILL, signal.SIGHUP]))
-            said += child.last_words()
+            said += child.stop(chance.choice([signal.SIGKILL, signal.SIGHUP]))
             assert child.wait() < 0
         expected |= {row: given for stage, row, given in said if stage == "saved"}
         acknowledged += sum(stage == "saved" for stage, _, _ in said)

@@ -1,19 +1,22 @@
 """What the processes in these tests do."""
 
+import io
 import random
 import resource
-from itertools import count
+import shlex
+from contextlib import redirect_stderr
 from pathlib import Path
 
+from tests.durability.processes import command, obey_file_modes
 from workbench.errors import WorkbenchError
 from workbench.review.session import Session
 from workbench.store.store import Store
 
 
-def keep_labelling(tell, reviewer, seed, times=None):
+def keep_labelling(tell, reviewer, seed):
     """Labels and relabels rows at random. It tells of each label before it is tried, and again once it is saved."""
     session, chance = Session(Store(Path(".workbench")), "q", reviewer), random.Random(seed)
-    for _ in range(times) if times else count():
+    while True:
         row, label = f"r{chance.randrange(session.size)}", chance.choice(session.labels)
         session.go_to(row)
         session.mark_shown()
@@ -33,3 +36,16 @@ def label_past_a_size_limit(tell, limit):
         tell((session.progress().read, str(error)))
     resource.setrlimit(resource.RLIMIT_FSIZE, unlimited)
     session.label("b-right")
+
+
+def hindered_commands(tell, limit, *lines):
+    """Tells each command's exit status and errors. File modes hold, and no file may grow past `limit` bytes."""
+    obey_file_modes()
+    if limit is not None:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+    for line in lines:
+        with redirect_stderr(io.StringIO()) as errors:
+            try:
+                command(tell, *shlex.split(line))
+            except SystemExit as ended:
+                tell((ended.code or 0, errors.getvalue()))

@@ -1,10 +1,13 @@
 """A small study, and ways to look at a store from outside."""
 
 import shutil
+from pathlib import Path
 
 from workbench.review.session import Session
 from workbench.review.trails import Labeller, Trails
 from workbench.store.store import Store
+
+FORMAT_1 = Path(__file__).resolve().parents[1] / "fixtures" / "format-1.zip"
 
 
 def write_arm(wb, name, rows=6, *, says="", **fields):
@@ -57,3 +60,9 @@ def queue_names(wb, *options):
 
 def codes(result):
     return [warning["code"] for warning in result["warnings"]]
+
+
+def format_1_store(wb):
+    """Unpack the store that tests/fixtures/make_format_1.py wrote."""
+    shutil.unpack_archive(FORMAT_1, wb.folder / ".workbench")
+    return wb.store
