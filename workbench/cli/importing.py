@@ -32,7 +32,7 @@ Names = list[str] | None
 
 
 def _import(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
     arm: Annotated[Name, text_option("--arm", "NAME", "The arm's name. Default: the file's stem.")] = None,
     config: Annotated[Names, text_option("--set", "KEY=VALUE", "Part of the arm's config; JSON or a string.")] = None,
     rows: Annotated[bool, flag("--rows", "Import the corpus only, and no arm.")] = False,
@@ -90,7 +90,7 @@ def _taking_import_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @_taking_import_options
 def import_files(as_json: AsJson = False, **options: Any) -> None:
-    """Import arms, or a corpus, from files.
+    """Import arms, or a corpus, from files, folders or - for standard input.
 
     \b
     Examples:

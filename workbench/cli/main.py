@@ -23,6 +23,7 @@ from workbench.cli import (
 )
 from workbench.cli.options import InCorpus, Reviewer, StoreDir, open_store
 from workbench.cli.output import prepare_streams, tell
+from workbench.cli.usage import Command
 from workbench.errors import WorkbenchError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -91,7 +92,7 @@ def build_app(only: str | None = None) -> typer.Typer:
     app.callback(invoke_without_command=True)(workbench)
     for name, command in COMMANDS.items():
         if only not in COMMANDS or name == only:
-            app.command(name)(command)
+            app.command(name, cls=Command)(command)
     return app
 
 
