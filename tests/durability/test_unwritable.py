@@ -140,6 +140,7 @@ def test_an_index_or_an_export_that_does_not_fit_leaves_nothing(wb, root):
     results |= hindered("export q -o out.jsonl --all", "export q -o out.parquet", limit=1000)
     for line, (code, told) in results.items():
         assert (code, "File too large" in told, "damaged" in told) == (2, True, False), (line, told)
+    assert "out.parquet: could not write" in results["export q -o out.parquet"][1]
     assert contents(wb.folder) == before
 
 

@@ -1,6 +1,7 @@
 """A store that format 1 wrote, whose source files are long gone. These answers may never change."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -87,6 +88,14 @@ def test_queues_labels_notes_and_undo(wb, store):
     assert session.go_to(next(iter(FIRST)))
     assert session.standing().note == "Worth a second look"
     assert session.item().row.arms["tuned"][0].output.raw.startswith("Tuned says")
+
+
+def test_the_reader_in_the_docs_finds_the_same_labels(store, capsys):
+    manual = (Path(__file__).resolve().parents[2] / "docs" / "store.md").read_text()
+    exec(manual.partition("```python")[2].partition("```")[0], {})
+    start = f"{store.catalogue().queue('first-look').uuid} first "
+    printed = [line.removeprefix(start) for line in capsys.readouterr().out.splitlines() if line.startswith(start)]
+    assert printed == [f"{row} {label}" for row, label in FIRST.items()]
 
 
 def test_expectations_and_accepted_gaps(wb, store):

@@ -62,16 +62,8 @@ def writing_to(place: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path`, in one step, if the block succeeds."""
-    draft = _draft_of(path)
-    with writing_to(path):
-        try:
-            yield draft
-            sync(draft)
-            draft.replace(path)
-            sync(path.parent)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+    with writing_to(path), _drafting(path) as draft:
+        yield draft
 
 
 @contextmanager
@@ -80,7 +72,7 @@ def replacing_pair(path: Path, companion: Path) -> Iterator[tuple[Path, Path]]:
     with writing_to(path), _taking_turns(path.parent):
         for leftover in (*drafts_of(path), *drafts_of(companion)):
             leftover.unlink(missing_ok=True)
-        with replacing(path) as draft, replacing(companion) as companion_draft:
+        with _drafting(path) as draft, _drafting(companion) as companion_draft:
             yield draft, companion_draft
             sync(draft)
             sync(companion_draft)
@@ -92,6 +84,19 @@ def drafts_of(path: Path) -> list[Path]:
     length, prefix = len(_draft_of(path).name), f".{path.name}."
     names = (name for name in names_in(path.parent) if name.startswith(prefix) and name.endswith(".part"))
     return [path.with_name(name) for name in names if len(name) == length]
+
+
+@contextmanager
+def _drafting(path: Path) -> Iterator[Path]:
+    draft = _draft_of(path)
+    try:
+        yield draft
+        sync(draft)
+        draft.replace(path)
+        sync(path.parent)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _draft_of(path: Path) -> Path:
