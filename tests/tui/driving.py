@@ -41,15 +41,14 @@ class Driver:
     async def open(self, does, *, press="\r"):
         """Walk the cursor, by keys, to the place of which the footer says `does`, and press Enter."""
         await self("g")
-        for _ in range(200):
-            for _ in range(12):
-                spot = self.app.screen.pane.spot
-                if spot and does in spot.does:
-                    return await self(press)
-                if await self("l") and self.app.screen.pane.spot == spot:
-                    break
-            while (spot := self.app.screen.pane.spot) and await self("h") and self.app.screen.pane.spot != spot:
-                pass
+        for _ in range(100):
+            for key in "lh":
+                before = None
+                while (spot := self.app.screen.pane.spot) != before:
+                    if spot and does in spot.does:
+                        return await self(press)
+                    before = spot
+                    await self(key)
             await self("j")
         raise AssertionError(f"nothing {does!r} on:\n{self.text}")
 

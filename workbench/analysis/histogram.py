@@ -1,6 +1,6 @@
 """The differences of a number, B − A, in bins."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor, log10
 
 from workbench.analysis.doors import Condition, Door, Term, constant
@@ -16,12 +16,15 @@ class Bin:
     low: float
     high: float
     door: Door
+    whole: bool = False
+    """Whether the differences are whole numbers."""
 
     @property
     def label(self) -> str:
-        return (
-            "same" if self.low == self.high else " to ".join(figure(end, signed=True) for end in (self.low, self.high))
-        )
+        if self.low == self.high:
+            return "same"
+        ends = self.low + (self.whole and self.low >= 0), self.high - (self.whole and self.high <= 0)
+        return " to ".join(figure(end, signed=True) for end in dict.fromkeys(ends))
 
 
 def histogram(pair: Pair, tally: Tally, bins: int = 12) -> list[Bin]:
@@ -36,7 +39,8 @@ def histogram(pair: Pair, tally: Tally, bins: int = 12) -> list[Bin]:
     whole = not pair.repeated and all(field and field.sql_type != "DOUBLE" for field in pair.measure.fields)
     width = max(_round_width((high - low) / bins), 1 if whole or pair.binary else 0)
     a, b = pair.term(0), pair.term(1)
-    return [*_one_way(pair, "lost", b, a, width, -low)[::-1], same, *_one_way(pair, "gained", a, b, width, high)]
+    found = [*_one_way(pair, "lost", b, a, width, -low)[::-1], same, *_one_way(pair, "gained", a, b, width, high)]
+    return [replace(each, whole=whole) for each in found]
 
 
 def _one_way(pair: Pair, outcome: str, lower: Term, higher: Term, width: float, reach: float) -> list[Bin]:

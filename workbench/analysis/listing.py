@@ -60,14 +60,15 @@ class Line:
 class Listing:
     """In source order, or by `sort`: an expression as in --where, with DESC after it if wanted."""
 
-    def __init__(self, selected: Selected, sort: str | None = None) -> None:
+    def __init__(self, selected: Selected, sort: str | None = None, *, limit: int | None = None) -> None:
         self.selected, self.frame, self.sort = selected, selected.frame, sort
         self._pattern = re.compile(selected.selection.grep) if selected.selection.grep else None
         self._table: str | None = None
-        self._size = self.frame.corpus.rows
+        self._size = min(self.frame.corpus.rows, limit or self.frame.corpus.rows)
         if sort or set(selected.condition.split(" AND ")) != {"true"}:
             # A table keeps the order that it was made in, so a row's `rowid` is its place in the list.
-            self._table = self.frame.db.hold(f"{selected.positions()} ORDER BY {order_sql(selected, sort)}")
+            ordered = f"{selected.positions()} ORDER BY {order_sql(selected, sort)}"
+            self._table = self.frame.db.hold(f"{ordered} LIMIT {limit}" if limit else ordered)
             self._size = self.frame.db.value(f"SELECT count(*) FROM {self._table}")
 
     def __len__(self) -> int:

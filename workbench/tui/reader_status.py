@@ -3,13 +3,13 @@
 import shlex
 from collections.abc import Callable, Mapping
 
+from workbench.analysis.configs import UNSET, Change, config_difference, shown_setting
 from workbench.errors import count
 from workbench.model import JsonObject
 from workbench.review.claims import Bounds
 from workbench.review.labels import UNSURE
 from workbench.review.session import Item, Progress, Session
 from workbench.tui.lines import Line, Run, joined, spread, width_of
-from workbench.tui.row_panels import value_text
 from workbench.tui.screen import wrapped
 from workbench.tui.text.document import Builder, Document
 
@@ -23,19 +23,23 @@ EVIDENCE = {
 }
 
 
+def config_change(base: JsonObject, config: JsonObject) -> str:
+    """How a config differs from another, such as '+ skip_injected'."""
+
+    def told(change: Change) -> str:
+        if change.b is True:
+            return f"+ {change.key}"
+        return (
+            f"− {change.key}" if change.b is UNSET or change.b is False else f"{change.key}={shown_setting(change.b)}"
+        )
+
+    return ", ".join(map(told, config_difference(base, config)))
+
+
 def config_notes(configs: Mapping[str, JsonObject]) -> dict[str, str]:
-    """How each arm's config differs from the first's, such as '+ skip_injected'."""
+    """How each arm's config differs from the first's."""
     base = next(iter(configs.values()), {})
-
-    def change(key: str, value: object) -> str:
-        if value is True:
-            return f"+ {key}"
-        return f"− {key}" if value is None or value is False else f"{key}={value_text(value)}"
-
-    return {
-        arm: ", ".join(change(key, config.get(key)) for key in {**base, **config} if config.get(key) != base.get(key))
-        for arm, config in configs.items()
-    }
+    return {arm: config_change(base, config) for arm, config in configs.items()}
 
 
 def header(session: Session, width: int, *, at_end: bool) -> Line:

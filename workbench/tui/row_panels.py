@@ -46,6 +46,10 @@ class Panel:
     is_output: bool = False
 
 
+def arm_letter(index: int) -> str:
+    return ascii_uppercase[index] if index < len(ascii_uppercase) else str(index + 1)
+
+
 def value_text(value: Json) -> str:
     if isinstance(value, bool):
         return "✓" if value else "✗"
@@ -96,7 +100,7 @@ class RowPanels:
             return ""
         if self.look.blind and len(self.row.arms) == 2:
             return "LR"[index]
-        return ascii_uppercase[index] if index < len(ascii_uppercase) else str(index + 1)
+        return arm_letter(index)
 
     def _result(self, results: list[Result]) -> Result | None:
         """The current repeat's. An arm that ran once stays beside every repeat of the others."""

@@ -187,6 +187,11 @@ class RowView(LineWidget):
         self._gather()
         return pattern is None or self.step_match(1)
 
+    def show_first_hit(self) -> None:
+        if self.pattern:
+            self._focus = self.panels[0].key
+            self.step_match(1)
+
     def step_match(self, direction: int) -> bool:
         """Go to the next match in any pane, round to the first again. False if there is none."""
         here, *others = self._from_focus(direction)

@@ -1,5 +1,6 @@
 """A screen of titled panes, one of which has the cursor."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -17,14 +18,19 @@ Band = list[tuple[Pane, int]]
 
 FAR = 10**9
 _LINES_OUT_OF_FOCUS = 5
+_MOST_ARMS_NAMED = 5
 
 
 def heading(name: str, facts: list[str], right: str, width: int, *, keep_right: bool = False) -> Line:
     """A screen's top line. `right` gives way before the facts do, unless it is to be kept."""
     told = joined([(text, "dim" if number else "bold")] for number, text in enumerate(facts) if text)
     left: Line = [(f" {name} ", "badge"), (" ", ""), *told]
-    ending: Line = [(f" {right} ", "dim")]
+    ending: Line = [(f" {right} ", "warning bold" if right.startswith("!") else "dim")]
     return spread(left, ending if keep_right or width_of([*left, *ending]) <= width else [], width)
+
+
+def arm_path(names: Sequence[str]) -> str:
+    return " → ".join(names) if len(names) <= _MOST_ARMS_NAMED else f"{names[0]} → … → {names[-1]} ({len(names)} arms)"
 
 
 def share_out(wanted: list[int], room: int, favoured: int) -> list[int]:
@@ -47,9 +53,9 @@ class _Board(LineWidget):
 
     def draw(self, width: int, height: int) -> list[Line]:
         focus = self._owner.pane
-        bands = [[(focus, 1)]] if self._owner.zoomed else self._owner.bands
+        bands = [[(focus, 1)]] if self._owner.zoomed else self._owner.bands + self._owner.spare_bands()
         sized = [_widths(band, width) for band in bands]
-        wanted = [max(pane.wanted_height(own) + bool(pane.title) for pane, own in band) for band in sized]
+        wanted = wanted_heights(bands, width)
         if sum(wanted) + len(bands) <= height:
             wanted = [lines + 1 for lines in wanted]
         heights = share_out(wanted, height, next(at for at, band in enumerate(bands) if focus in dict(band)))
@@ -62,6 +68,10 @@ class _Board(LineWidget):
                 divider = ("┬" if row == 0 and band[0][0].title else "│", "rule")
                 lines.append([*(run for part in fitted for run in (*part, divider)), *parts[-1]])
         return lines
+
+
+def wanted_heights(bands: list[Band], width: int) -> list[int]:
+    return [max(pane.wanted_height(own) + bool(pane.title) for pane, own in _widths(band, width)) for band in bands]
 
 
 def _widths(band: Band, width: int) -> Band:
@@ -99,6 +109,10 @@ class BoardScreen(WorkingScreen):
 
     def bands_for(self, width: int, height: int) -> list[Band]:
         raise NotImplementedError
+
+    def spare_bands(self) -> list[Band]:
+        """What goes below the others, out of the cursor's reach."""
+        return []
 
     def compose(self) -> ComposeResult:
         yield self._header

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from string import ascii_lowercase
 from typing import ClassVar
 
 from workbench.analysis.measure import shared_measures
@@ -91,16 +92,14 @@ def measure_choices(arms: Sequence[Arm], *, shared: bool = True) -> dict[str, st
 
 
 def field_choices(frame: Frame) -> dict[str, str]:
-    """The row's fields, then each arm's."""
+    """The row's fields, then the first arm's, which need no prefix, then the others'."""
     choices = {field.name: f"{_kind(field)} of the row" for field in frame.corpus.fields}
-    for name in frame.field_names():
-        letter, dot, own = name.partition(".")
-        side = ord(letter) - ord("a") if dot and len(letter) == 1 else -1
-        if name in ("group", "text_length"):
-            choices.setdefault(name, "of the row")
-        elif 0 <= side < len(frame.arms):
-            field = frame.arms[side].field(own)
-            choices.setdefault(name, f"{_kind(field) if field else ''} of {frame.arms[side].name}".strip())
+    names = frame.field_names()
+    choices |= {name: "of the row" for name in ("group", "text_length") if name in names and name not in choices}
+    for letter, arm in zip(ascii_lowercase, frame.arms, strict=False):
+        for name in (name for name in names if name.startswith(f"{letter}.")):
+            field, bare = arm.field(name[2:]), letter == "a" and name[2:] not in choices
+            choices.setdefault(name[2:] if bare else name, f"{_kind(field) if field else ''} of {arm.name}".strip())
     return choices
 
 

@@ -1,27 +1,24 @@
 """The comparison of two or more arms."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from workbench.analysis import listing
 from workbench.analysis.compare import CompareOptions, Comparison, Unpaired, compare
-from workbench.analysis.doors import Door
 from workbench.analysis.selection import Selection
 from workbench.document import Bullets, Heading, as_markdown
 from workbench.errors import WorkbenchError, count
 from workbench.review.queues import QueueOptions
 from workbench.store.frame import Frame
 from workbench.store.manifest import Arm
-from workbench.tui.browse.board import Band, BoardScreen, heading
+from workbench.tui.browse.board import Band, BoardScreen, arm_path, heading
 from workbench.tui.browse.chooser import choose, field_choices, field_help, measure_choices
 from workbench.tui.browse.compare_options import OptionsScreen
 from workbench.tui.browse.comparison_page import ComparisonPage
+from workbench.tui.browse.glimpse import GlimpsingScreen
 from workbench.tui.browse.page import Page, Spot
 from workbench.tui.browse.queues import QueuesScreen
-from workbench.tui.browse.row_lines import row_lines
 from workbench.tui.browse.rows import RowsScreen
 from workbench.tui.browse.sheet import Sheet
 from workbench.tui.browse.start import StartScreen
@@ -31,11 +28,9 @@ from workbench.tui.handoff import copy
 from workbench.tui.lines import Line
 
 _TWO_COLUMNS_FROM = 150
-_GLIMPSE_FROM = 36
-_MOST_GLIMPSED = 30
 
 
-class CompareScreen(BoardScreen):
+class CompareScreen(GlimpsingScreen):
     """An option that is refused leaves the comparison as it was."""
 
     SECTIONS: ClassVar[tuple[str, ...]] = ("Compare", *BoardScreen.SECTIONS)
@@ -45,11 +40,8 @@ class CompareScreen(BoardScreen):
         self._arms, self._options = list(arms), options
         self._page: ComparisonPage | None = None
         self._refusal: WorkbenchError | None = None
-        self._glimpsed: tuple[Door, str] | None = None
-        self._glimpse_rows: list[listing.Line] = []
         self._findings = Sheet(self._fill_findings, "Result")
         self._background = Sheet(self._fill_background, "Slices")
-        self._glimpse = Sheet(self._fill_glimpse, "Rows")
 
     def on_mount(self) -> None:
         self._load(self._options)
@@ -59,12 +51,12 @@ class CompareScreen(BoardScreen):
 
         def work() -> ComparisonPage:
             report = compare(self.store, [arm.name for arm in arms], options)
-            bins = report.histogram() if isinstance(report, Comparison) and not report.pair.binary else []
-            return ComparisonPage(report, bins, self._list, self._compare_step)
+            return ComparisonPage(report, options.corpus, self._list, self._compare_step)
 
         def done(page: ComparisonPage) -> None:
             sliced = options.by and options.by != self._options.by
-            self._arms, self._options, self._page, self._refusal, self._glimpsed = arms, options, page, None, None
+            self._arms, self._options, self._page, self._refusal = arms, options, page, None
+            self.forget_glimpse()
             self.refill()
             if sliced:
                 sheet = self._background if self._is_wide else self._findings
@@ -94,12 +86,11 @@ class CompareScreen(BoardScreen):
         return self.app.size.width >= _TWO_COLUMNS_FROM
 
     def bands_for(self, width: int, height: int) -> list[Band]:
-        bands: list[Band] = [[(self._findings, 1), *[(self._background, 1)] * (self._is_wide and bool(self._page))]]
-        return bands + [[(self._glimpse, 1)]] * (height >= _GLIMPSE_FROM and bool(self._glimpsed))
+        return [[(self._findings, 1), *[(self._background, 1)] * (self._is_wide and bool(self._page))]]
 
     def top_line(self, width: int) -> Line:
         options, names = self._options, [arm.name for arm in self._arms]
-        facts = [" → ".join(names if len(names) < 6 else [names[0], "…", names[-1]])]
+        facts = [arm_path(names)]
         facts += [self._page.report.on if self._page else "", "unpaired" * options.unpaired]
         facts += [
             f"gate {options.gate}" * bool(options.gate),
@@ -142,9 +133,10 @@ class CompareScreen(BoardScreen):
         if door := max((each for each in doors if each.rows), key=lambda each: each.rows, default=None):
             title = "changed" + f" from {' → '.join(door.arms)}" * (len(doors) > 1)
             wanted = Wanted.behind(door, self._options.corpus, "changed")
-            shown.doors["read"] = door, title
             text = f"Read the {count(door.rows, 'row')} that {title}"
-            page.button(text, "sets up a review of them", partial(self._review, wanted, door.rows), key="read")
+            page.button(
+                text, "sets up a review of them", partial(self._review, wanted, door.rows), key="read", rows=wanted
+            )
         elif (
             isinstance(shown.report, Unpaired)
             and self._options.corpus
@@ -167,44 +159,6 @@ class CompareScreen(BoardScreen):
                 self._page.slices(page, by)
             self._page.background(page)
 
-    def _fill_glimpse(self, page: Page) -> None:
-        if self._glimpse_rows:
-            page.lines += [list(line) for line in row_lines(self._glimpse_rows, page.width)]
-            page.fixed = 1
-
-    def redraw(self) -> None:
-        self._follow_cursor()
-        super().redraw()
-
-    def _follow_cursor(self) -> None:
-        """On a tall screen, the first rows behind the count under the cursor are shown below."""
-        spot = self.pane.spot
-        found = self._page.doors.get(spot.key) if self._page and spot else None
-        if (
-            not found
-            or self.app.size.height < _GLIMPSE_FROM
-            or (self._glimpsed and self._glimpsed[1] == found[1] and self._glimpsed[0].arms == found[0].arms)
-        ):
-            return
-        door, title = self._glimpsed = found
-
-        def work() -> list[listing.Line]:
-            with closing(listing.Listing(Wanted.behind(door, self._options.corpus).selected(self.store))) as rows:
-                return rows.page(0, _MOST_GLIMPSED)
-
-        def show(rows: list[listing.Line]) -> None:
-            self._glimpse_rows = rows
-            self._glimpse.title = f"{count(door.rows, 'row')}: {title}" + f" (the first {len(rows)})" * (
-                0 < len(rows) < door.rows
-            )
-            self._glimpse.go_to_start()
-
-        show([])
-        self.meanwhile("Fetching rows", work, show)
-
-    def on_resize(self) -> None:
-        self.refill()
-
     def above_prompt(self, width: int) -> list[Line]:
         return super().above_prompt(width) or field_help(self._frame, width)
 
@@ -215,8 +169,8 @@ class CompareScreen(BoardScreen):
         arms = self._arms[:1] if self._options.unpaired or not self._options.corpus else self._arms
         return Frame(self.store, self.store.catalogue().corpus_of(arms[0]), arms)
 
-    def _list(self, door: Door, title: str) -> None:
-        self.app.push_screen(RowsScreen(Wanted.behind(door, self._options.corpus, title)))
+    def _list(self, wanted: Wanted) -> None:
+        self.app.push_screen(RowsScreen(wanted))
 
     def _compare_step(self, names: Sequence[str]) -> None:
         arms = {arm.name: arm for arm in self._arms}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from workbench.analysis.compare import Comparison, Report, Steps, Unpaired
 from workbench.analysis.configs import UNSET, differing_keys, flattened, shown_setting
@@ -18,28 +18,29 @@ from workbench.analysis.steps import coverage
 from workbench.document import Block, Grid, Heading, figure
 from workbench.errors import count, some
 from workbench.store.manifest import Arm
-from workbench.tui.browse.page import Cell, Page, Spot, bar, shortened
+from workbench.tui.browse.page import Cell, Page, Spot, bar, full_bar, shortened
+from workbench.tui.browse.wanted import Wanted
 from workbench.tui.browse.working import reworded
-from workbench.tui.reader_status import config_notes
+from workbench.tui.reader_status import config_change
 from workbench.tui.theme import arm_role
 
 _MOST_SLICES = 500
 
 
 class ComparisonPage:
-    """`enter` lists the rows behind a door, and `compare` opens one step on its own."""
+    """`enter` lists some rows, and `compare` opens one step on its own."""
 
     def __init__(
         self,
         report: Report,
-        bins: list[Bin],
-        enter: Callable[[Door, str], object],
+        corpus: str | None,
+        enter: Callable[[Wanted], object],
         compare: Callable[[Sequence[str]], object],
     ) -> None:
-        self.report, self._bins, self._enter, self._compare = report, bins, enter, compare
+        """It may take a query."""
+        self.report, self._corpus, self._enter, self._compare = report, corpus, enter, compare
         self.steps = list(report.steps) if isinstance(report, Steps) else [report]
-        self.doors: dict[str, tuple[Door, str]] = {}
-        """By the key of its spot, each door that has been written, with its title."""
+        self._bins = report.histogram() if isinstance(report, Comparison) and not report.pair.binary else []
 
     @property
     def arms(self) -> list[Arm]:
@@ -51,11 +52,12 @@ class ComparisonPage:
 
     def _door(self, door: Door, title: str, text: str = "") -> Spot | tuple[str, str]:
         if not door.rows:
-            return text or "0", "dim"
-        key = f"{door.arms} {title}"
-        self.doors[key] = door, title
-        does = f"lists the {count(door.rows, 'row')}: {title}"
-        return Spot(text or f"{door.rows:,}", does, partial(self._enter, door, title), key=key)
+            return f" {text}" if text else "0", "dim"
+        wanted = Wanted.behind(door, self._corpus, title)
+        does = f"lists the {count(door.rows, 'row')}: {title}" + f" ({' → '.join(door.arms)})" * (len(self.steps) > 1)
+        return Spot(
+            text or f"{door.rows:,}", does, partial(self._enter, wanted), key=f"{door.arms} {title}", rows=wanted
+        )
 
     # What was found
 
@@ -82,7 +84,7 @@ class ComparisonPage:
         if not (numeric and tally.paired):
             return
         page.gap()
-        scale = 1 if means.rate else max(abs(means.a.mean or 0), abs(means.b.mean or 0))
+        scale = full_bar((means.a.mean, means.b.mean), rates=means.rate)
         sides = zip("AB", step.names, (tally.a_total, tally.b_total), (means.a.mean, means.b.mean), strict=True)
         lines: list[list[Cell]] = [
             [
@@ -132,21 +134,18 @@ class ComparisonPage:
         lines: list[list[Cell]] = [
             [report.names[0], *[""] * len(outcomes), *(figure(report.start) * (each == "total") for each in totals), ""]
         ]
-        for step, p in zip(self.steps, report.p_adjusted, strict=True):
-            name, arms = " → ".join(step.names), [arm for arm in self.arms if arm.name in step.names]
+        for step, p, (a, b) in zip(self.steps, report.p_adjusted, pairwise(self.arms), strict=True):
+            name = " → ".join(step.names)
             cells: list[Cell] = [
                 Spot(f"→ {step.names[1]}", f"compares {name} alone", partial(self._compare, step.names), "bold")
             ]
             if isinstance(step, Comparison):
-                cells += [self._door(step.door(outcome), f"{outcome} from {name}") for outcome in outcomes]
+                cells += [self._door(step.door(outcome), outcome) for outcome in outcomes]
                 figures = {"coverage": figure(coverage(step), signed=True), "total": figure(step.tally.b_overall)}
             else:
                 figures = {"total": figure(step.b.total)}
             cells += [(figures | {"p": p_text(p)})[each] for each in totals]
-            owner = config_notes(
-                {arm.name: flattened(arm.config) for arm in sorted(arms, key=lambda arm: arm.name != step.names[0])}
-            )
-            lines.append([*cells, (shortened(owner[step.names[1]], max(page.width - 62, 18)), "name")])
+            lines.append([*cells, (shortened(config_change(a.config, b.config), max(page.width - 62, 18)), "name")])
         page.gap()
         page.table(["step", *outcomes, *totals, "owned by"], lines, left=(0, len(lines[0]) - 1))
         page.gap()
@@ -164,8 +163,10 @@ class ComparisonPage:
         page.section("Warnings")
         for notice in self.report.warnings:
             if isinstance(notice, Lead):
-                door = self._door(notice.door, f"warned of as {notice.code}", count(notice.door.rows, "row"))
-                page.paragraph(reworded(notice.without_command), "warning", [("  !", "warning"), door, (" ", "")])
+                door = self._door(notice.door, f"warned of as {notice.code}", notice.code)
+                page.paragraph(
+                    reworded(notice.without_command), "warning", [("  !", "warning"), door, (": ", "warning")]
+                )
             else:
                 page.paragraph(reworded(notice.message), "warning", [("  ! ", "warning")])
         for hole in holes.values():
@@ -190,7 +191,7 @@ class ComparisonPage:
         page.table(["A ↓  B →", *labels], lines)
 
     def _histogram(self, page: Page, step: Comparison) -> None:
-        if len(self._bins) < 2 or step.pair.binary:
+        if len(self._bins) < 2:
             return
         page.section(f"Differences in {step.on}, B − A")
         # The unchanged rows are often so many that no other bar would show.

@@ -11,6 +11,10 @@ from workbench.tui.browse.working import explained
 
 Setting = list[Cell]
 
+_NAMES, _NOTES = 22, 52
+_NOTES_FROM = 100
+"""On a narrower screen, only the footer has the note."""
+
 
 def comma_separated(typed: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, typed.split(","))))
@@ -40,8 +44,7 @@ class FormScreen(SheetScreen):
 
     def _setting(self, name: str, shown: str, is_set: bool, edit: Callable[[], object], note: str) -> Setting:
         width = self.app.size.width
-        spot = Spot(
-            shortened(shown, max(width // 3, 12)), f"changes {name}: {note}", edit, "key" if is_set else "", name
-        )
-        room = width - max(width // 3, 12) - 20
-        return [name, spot, (note if room >= 70 else "", "dim")]
+        noted = width >= _NOTES_FROM
+        text = shortened(shown, width - _NAMES - _NOTES * noted)
+        spot = Spot(text, f"changes {name}: {note}", edit, "key" if is_set else "", name)
+        return [name, spot, (note * noted, "dim")]

@@ -9,15 +9,13 @@ from typing import ClassVar
 from workbench.analysis.arms import ArmSummary, summarise
 from workbench.analysis.audit import audit
 from workbench.analysis.compare import CompareOptions
-from workbench.analysis.doors import plain_name
 from workbench.analysis.findings import Finding
 from workbench.analysis.matrix import matrix
 from workbench.analysis.provenance import rejected_records
-from workbench.analysis.selection import Selection
 from workbench.errors import Notice, WorkbenchError, count
 from workbench.review.overview import QueueState, queue_states
 from workbench.store.catalogue import Catalogue
-from workbench.store.manifest import VERDICT, Arm
+from workbench.store.manifest import Arm
 from workbench.store.store import Store
 from workbench.tui.actions import Action
 from workbench.tui.browse.arm import ArmScreen
@@ -25,6 +23,7 @@ from workbench.tui.browse.arms_table import arms_table
 from workbench.tui.browse.board import Band, BoardScreen, heading
 from workbench.tui.browse.chooser import choose, measure_choices
 from workbench.tui.browse.compare import CompareScreen
+from workbench.tui.browse.glimpse import GlimpsingScreen
 from workbench.tui.browse.matrix_pane import MatrixPane
 from workbench.tui.browse.page import Page, Spot, shortened
 from workbench.tui.browse.queue import read_queue
@@ -47,7 +46,7 @@ _FIRST_STEPS = {
 }
 
 
-class HomeScreen(BoardScreen):
+class HomeScreen(GlimpsingScreen):
     """It paints from the manifests at once. Whatever takes a query is filled in from the background."""
 
     SECTIONS: ClassVar[tuple[str, ...]] = ("Arms", *BoardScreen.SECTIONS)
@@ -67,7 +66,7 @@ class HomeScreen(BoardScreen):
         self._arms = Sheet(self._fill_arms, "Arms")
         self._warnings = Sheet(self._fill_warnings, "Warnings")
         self._queues = Sheet(lambda page: queues_table(page, self, self._recent), "Latest queues")
-        self._matrix = MatrixPane(lambda *names: self._compare_named(names))
+        self._matrix = MatrixPane(self._compare_named)
 
     def on_mount(self) -> None:
         self._look()
@@ -92,6 +91,7 @@ class HomeScreen(BoardScreen):
         self._study = study = Study(store, corpus, self._measures.get(corpus.lineage)) if corpus else None
         self._notices = store.damage() + rejected_records(study.arms if study else [])
         self.refill()
+        self.forget_glimpse()
         if study:
             self._lineage = study.corpus.lineage
             self._fill_in(study)
@@ -119,7 +119,10 @@ class HomeScreen(BoardScreen):
             self._matrix.wait("Counting…", len(arms))
             counting = partial(matrix, self.store, arms, study.on)
             self.meanwhile(
-                "Counting pairs", counting, self._matrix.show, lambda error: self._matrix.wait(explained(error), 1)
+                "Counting pairs",
+                counting,
+                partial(self._matrix.show, study.corpus.name),
+                lambda error: self._matrix.wait(explained(error), 1),
             )
 
     def _find_queues(self) -> None:
@@ -190,21 +193,30 @@ class HomeScreen(BoardScreen):
         if len(self._picked) > 1 or len(study.arms) > 1:
             arms = self._picked if len(self._picked) > 1 else study.likely_pair
             names = shortened(" → ".join(arm.name for arm in arms), page.width - 16)
-            page.button(f"Compare {names}", "shows what changed, and leads to the rows", partial(self._compare, arms))
+            page.button(
+                f"Compare {names}",
+                "shows what changed, and leads to the rows",
+                partial(self._compare, arms),
+                rows=study.changed_rows(arms),
+            )
         else:
-            wanted = self._all_rows(study.arms)
+            wanted = study.all_rows(study.arms)
             rows = study.arms[0].rows if study.arms and study.arms[0].apart else study.corpus.rows
 
             def review() -> None:
                 self.app.push_screen(StartScreen(wanted, wanted.frame(self.store), rows))
 
             page.button(
-                f"Read the {count(rows, 'row')}", "sets up a review of them", review, "a comparison takes two arms"
+                f"Read the {count(rows, 'row')}",
+                "sets up a review of them",
+                review,
+                "a comparison takes two arms",
+                rows=wanted,
             )
 
     def _fill_arms(self, page: Page) -> None:
         if self._study and self._study.arms:
-            arms_table(page, self._study, self._picked, self._show_arm, self._list_arm)
+            arms_table(page, self._study, self._picked, self._show_arm, self._list)
 
     def _fill_warnings(self, page: Page) -> None:
         for notice in self._notices:
@@ -248,11 +260,6 @@ class HomeScreen(BoardScreen):
             return list(map(study.arm, self._matrix.pair or ()))
         return [arm for arm in study.arms if spot and spot.key.endswith(f" {arm.uid}")]
 
-    def _all_rows(self, arms: Sequence[Arm]) -> Wanted:
-        study = self._studied
-        on = study.on if arms and all(arm.measure(study.on or VERDICT) for arm in arms) else None
-        return Wanted(study.corpus.name, tuple(arm.name for arm in arms), Selection(only="all", on=on), "all")
-
     def _compare(self, arms: Sequence[Arm]) -> None:
         corpora = {self.store.catalogue().corpus_of(arm).name for arm in arms}
         options = CompareOptions(on=self._studied.on, corpus=corpora.pop() if len(corpora) == 1 else None)
@@ -264,15 +271,13 @@ class HomeScreen(BoardScreen):
     def _show_arm(self, arm: Arm) -> None:
         study = self._studied
         self.app.push_screen(
-            ArmScreen(study, arm, partial(self._list_arm, arm, "all"), partial(self._compare, study.pair_for(arm)))
+            ArmScreen(
+                study, arm, partial(self._list, study.all_rows([arm])), partial(self._compare, study.pair_for(arm))
+            )
         )
 
-    def _list_arm(self, arm: Arm, which: str) -> None:
-        wanted, field = self._all_rows([arm]), arm.measure(self._studied.on or VERDICT)
-        selection = replace(wanted.selection, only="unmeasured") if which == "unmeasured" else wanted.selection
-        if field and which == "true":
-            selection = replace(selection, where=f"a.{plain_name(field.name)}::DOUBLE > 0")
-        self.app.push_screen(RowsScreen(replace(wanted, selection=selection, title=which)))
+    def _list(self, wanted: Wanted) -> None:
+        self.app.push_screen(RowsScreen(wanted))
 
     def action_pick(self) -> None:
         if self.pane is not self._arms or not (arms := self._arms_at_cursor):
@@ -326,9 +331,7 @@ class HomeScreen(BoardScreen):
 
     def action_all_rows(self) -> None:
         study = self._studied
-        self.app.push_screen(
-            RowsScreen(self._all_rows([arm for arm in self._picked if arm in study.arms] or study.arms))
-        )
+        self._list(study.all_rows([arm for arm in self._picked if arm in study.arms] or study.arms))
 
     def action_queues(self) -> None:
         self.app.push_screen(QueuesScreen())

@@ -6,6 +6,7 @@ from functools import partial
 from workbench.analysis.matrix import Matrix, MatrixCell
 from workbench.tui.browse.page import Spot, shortened, width_of_cell
 from workbench.tui.browse.sheet import Pane
+from workbench.tui.browse.wanted import Wanted
 from workbench.tui.lines import Line, fit
 
 # Colours on more cells than this would make a scroll slow over a poor connection.
@@ -20,27 +21,29 @@ def _cell_text(cell: MatrixCell) -> str:
     return f"−{cell.lost:,} +{cell.gained:,}"
 
 
-def told(cell: MatrixCell) -> str:
+def _told(cell: MatrixCell) -> str:
     if not cell.paired:
         return "no row measured in both"
-    return f"{cell.changed:,} changed" if cell.gained is None else f"{cell.gained:,} gained, {cell.lost:,} lost"
+    moved = f"{cell.changed:,} changed" if cell.gained is None else f"{cell.gained:,} gained, {cell.lost:,} lost"
+    return f"{moved} of {cell.paired:,} paired"
 
 
 class MatrixPane(Pane):
     """Until it has a matrix, it shows `note`."""
 
-    def __init__(self, compare: Callable[[str, str], object]) -> None:
+    def __init__(self, compare: Callable[[tuple[str, str]], object]) -> None:
         self._compare = compare
         self._row, self._column, self._top, self._left, self._columns = 0, 1, 0, 0, 1
         self._texts: dict[tuple[str, str], str] = {}
+        self._corpus = ""
         self.wait("", 0)
 
     def wait(self, note: str, arms: int) -> None:
         self.matrix: Matrix | None = None
         self.title, self._note, self._arms = "Every pair", note, arms
 
-    def show(self, matrix: Matrix) -> None:
-        self.matrix, self._arms = matrix, len(matrix.names)
+    def show(self, corpus: str, matrix: Matrix) -> None:
+        self._corpus, self.matrix, self._arms = corpus, matrix, len(matrix.names)
         self._texts = {pair: _cell_text(cell) for pair, cell in matrix.cells.items()}
         counted = "−lost +gained" if matrix.measure.numeric else "rows changed"
         self.title = f"Every pair: {counted}, from the row's arm to the column's"
@@ -55,8 +58,9 @@ class MatrixPane(Pane):
     def spot(self) -> Spot | None:
         if not (self.matrix and (pair := self.pair)):
             return None
-        does = f"compares {' → '.join(pair)}: {told(self.matrix.cells[pair])}"
-        return Spot(self._texts[pair], does, partial(self._compare, *pair))
+        does = f"compares {' → '.join(pair)}: {_told(self.matrix.cells[pair])}"
+        rows = Wanted.behind(self.matrix.door(*pair), self._corpus, "changed")
+        return Spot(self._texts[pair], does, partial(self._compare, pair), rows=rows)
 
     @property
     def place(self) -> str:
@@ -117,7 +121,10 @@ class MatrixPane(Pane):
             return [(padding, ""), ("▸", "focus"), (text, "badge")]
         lost, space, gained = text.partition(" ")
         if space and self._arms <= _MOST_IN_COLOUR:
-            return [(f"{padding} {lost}", "removed"), (f" {gained}", "added")]
+            return [
+                (f"{padding} {lost}", "dim" if lost == "−0" else "removed"),
+                (f" {gained}", "dim" if gained == "+0" else "added"),
+            ]
         return [(f"{padding} {text}", "")]
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from rich.cells import cell_len
 
 from workbench.document import Block, Bullets, Grid, Heading
+from workbench.tui.browse.wanted import Wanted
 from workbench.tui.lines import Line, Run, clip, fit, printable, text_of
 from workbench.tui.text.wrap import Wrapper
 
@@ -22,6 +23,8 @@ class Spot:
     open: Callable[[], object] = field(compare=False)
     roles: str = "door"
     key: str = ""
+    rows: Wanted | None = field(default=None, compare=False)
+    """Those that it stands for."""
 
     @property
     def identity(self) -> str:
@@ -49,6 +52,12 @@ def bar(share: float | None, width: int) -> str:
     return "█" * cells
 
 
+def full_bar(means: Iterable[float | None], *, rates: bool) -> float:
+    """What a whole bar stands for. Small rates, such as a detector's, are drawn against the highest of them."""
+    highest = max((abs(mean or 0) for mean in means), default=0)
+    return 1 if rates and highest > 0.2 else highest
+
+
 def rule(title: str, width: int) -> Line:
     return fit([("─ ", "rule"), (f"{title} ", "title")], width, "─", "rule")
 
@@ -72,8 +81,16 @@ class Page:
         self.gap()
         self.line(*rule(title, self.width))
 
-    def button(self, text: str, does: str, press: Callable[[], object], note: str = "", key: str = "") -> None:
-        self.line((" ", ""), Spot(f"[ {text} ]", does, press, "key", key), (f"  {note}" if note else "", "dim"))
+    def button(
+        self,
+        text: str,
+        does: str,
+        press: Callable[[], object],
+        note: str = "",
+        key: str = "",
+        rows: Wanted | None = None,
+    ) -> None:
+        self.line((" ", ""), Spot(f"[ {text} ]", does, press, "key", key, rows), (f"  {note}" if note else "", "dim"))
 
     def paragraph(self, text: str, roles: str = "", lead: Sequence[Run | Spot] = (("  ", ""),)) -> None:
         """Wrapped, after `lead`. Later lines are indented as far as that, or by four if it is long."""

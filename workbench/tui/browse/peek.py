@@ -1,17 +1,18 @@
 """A row opened from a list. Looking writes nothing; the first label makes a queue, and the reader takes over."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 
+from workbench.review.overview import OwnLabel
 from workbench.review.queues import default_labels
 from workbench.review.session import Session
 from workbench.tui.actions import SECTIONS, Action
-from workbench.tui.browse.board import heading
+from workbench.tui.browse.board import arm_path, heading
 from workbench.tui.browse.row_list import RowList
 from workbench.tui.browse.working import WorkingScreen
 from workbench.tui.lines import Line
@@ -30,9 +31,12 @@ class PeekScreen(WorkingScreen, RowScreen):
 
     SECTIONS: ClassVar[tuple[str, ...]] = ReaderScreen.SECTIONS
 
-    def __init__(self, rows: RowList, index: int, taken_over: Callable[[Session], object]) -> None:
+    def __init__(
+        self, rows: RowList, index: int, labels: Mapping[str, OwnLabel], taken_over: Callable[[Session], object]
+    ) -> None:
         super().__init__()
         self._rows, self.index, self._taken_over = rows, index, taken_over
+        self._given = labels
         self._labels = {
             f"label_{number}": label for number, label in enumerate(default_labels(len(rows.frame.arms), False), 1)
         }
@@ -51,10 +55,11 @@ class PeekScreen(WorkingScreen, RowScreen):
     def _top_lines(self, width: int) -> list[Line]:
         wanted = self._rows.query.base
         place = f"row {self.index + 1:,} of {len(self._rows):,}"
-        return [heading("row", [place, " → ".join(wanted.arms), wanted.title], "", width)]
+        return [heading("row", [place, arm_path(wanted.arms), wanted.title], "", width)]
 
     def _show(self, index: int) -> None:
         self.view.show(self._rows.row(index), self._rows.look)
+        self.view.show_first_hit()
         self.index, self._opened_at = index, time.monotonic()
 
     def redraw(self) -> None:
@@ -62,7 +67,9 @@ class PeekScreen(WorkingScreen, RowScreen):
         super().redraw()
 
     def resting_status(self, width: int) -> list[Line]:
-        return [[(" A label given here is recorded as picked by hand: it gives counts, never a rate.", "dim")]]
+        if own := self._given.get(self._rows.line(self.index).id):
+            return [[(f" ● {own.label or 'skipped'}", "good bold"), (f" in queue {own.queue}", "dim")]]
+        return [[(" A label given here is recorded as picked by hand: counts only, never a rate.", "dim")]]
 
     def vital_hints(self) -> set[str]:
         return {*self._labels, "unsure"}

@@ -60,6 +60,9 @@ def _would_sway(session: Session) -> str:
 class QueueActions(WorkingScreen):
     """The actions on a queue, for each screen that has one under its cursor."""
 
+    revealed = False
+    """Whether the reviewer has asked for a report that could sway them."""
+
     @property
     def queue(self) -> Queue:
         raise NotImplementedError
@@ -74,10 +77,14 @@ class QueueActions(WorkingScreen):
         self.app.push_screen(ExportScreen(self.store.catalogue().queue(self.queue.uuid)))
 
     def action_copy_report(self) -> None:
-        making = partial(make_report, self.store, self.queue, self.workbench.reviewer)
-        self.wait_for(
-            "Making the report", making, lambda report: self.say(copy(self.app, as_markdown(report.blocks())))
-        )
+        def write() -> str:
+            reviewer = self.workbench.reviewer
+            if (reason := _would_sway(Session(self.store, queue, reviewer))) and not self.revealed:
+                raise WorkbenchError(f"The report was not copied, since {reason}.")
+            return as_markdown(make_report(self.store, queue, reviewer).blocks())
+
+        queue = self.queue
+        self.wait_for("Making the report", write, lambda text: self.say(copy(self.app, text)))
 
 
 class QueueScreen(QueueActions, SheetScreen):
@@ -87,7 +94,6 @@ class QueueScreen(QueueActions, SheetScreen):
         super().__init__()
         self._shown_queue, self._from_reader = queue, from_reader
         self._found: tuple[Session, Report] | WorkbenchError | None = None
-        self._revealed = False
 
     @property
     def queue(self) -> Queue:
@@ -114,7 +120,7 @@ class QueueScreen(QueueActions, SheetScreen):
         elif self._found:
             session, report = self._found
             self._offer(page, session, report)
-            if (reason := _would_sway(session)) and not self._revealed:
+            if (reason := _would_sway(session)) and not self.revealed:
                 page.section("Progress")
                 about_queue(page, session.queue, session.size, session.progress())
                 page.section("Report")
@@ -144,7 +150,7 @@ class QueueScreen(QueueActions, SheetScreen):
             )
 
     def _reveal(self) -> None:
-        self._revealed = True
+        self.revealed = True
         self.refill()
 
     def _rule(self) -> None:

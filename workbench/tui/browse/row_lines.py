@@ -6,10 +6,10 @@ from workbench.analysis import listing
 from workbench.review.overview import OwnLabel
 from workbench.tui.browse.page import width_of_cell
 from workbench.tui.lines import Line, Run, clip, fit
+from workbench.tui.row_panels import arm_letter
 from workbench.tui.theme import arm_role
 
 _WIDEST_VALUE = 18
-_LEAD_IN = 14
 
 
 def _value(cell: listing.Cell) -> Run:
@@ -25,7 +25,7 @@ def _label(own: OwnLabel | None) -> Run:
 def _snippet(snippet: listing.Snippet, width: int) -> Line:
     if not snippet.match:
         return [(str(snippet), "")]
-    room = max(min(width // 3, width - len(snippet.match) - 2), min(_LEAD_IN, width // 4), 2)
+    room = max(width // 3, width - len(snippet.match + snippet.after) - 2, 2)
     before = snippet.before if len(snippet.before) <= room else "…" + snippet.before[1 - room :]
     return [(before, ""), (f"»{snippet.match}«", "warning bold"), (snippet.after, "")]
 
@@ -43,17 +43,21 @@ def row_lines(
     labels: Mapping[str, OwnLabel] | None = None,
     picked: Container[str] = (),
 ) -> list[Line]:
-    """The titles, then a line a row. The arms from `first_arm` on get up to half the width."""
+    """The titles, then a line a row. The arms from `first_arm` on get up to half the width.
+
+    Where their names would crowd out the text, arms go by their letters, as in the preview.
+    """
     names = list(rows[0].cells) if rows else []
     columns = [
         [[(" ", "")], *([("●" if row.id in picked else " ", "key")] for row in rows)],
         column(("id", "dim"), [(row.id, "") for row in rows], max(width // 4, 8)),
     ]
     room, shown = width // 2, 0
+    widths = list(map(width_of_cell, names))
+    named = sum(widths) + 2 * len(names) <= width // 3 and max(widths, default=0) <= _WIDEST_VALUE
     for side, name in enumerate(names[first_arm:], first_arm):
         values = [_value(row.cells[name]) for row in rows]
-        most = min(max(room // (len(names) - first_arm - shown) - 2, 6, *map(width_of_cell, values)), _WIDEST_VALUE)
-        cells = column((name, arm_role(side)), values, most)
+        cells = column((name if named else arm_letter(side), arm_role(side)), values, _WIDEST_VALUE)
         if (room := room - sum(map(width_of_cell, cells[0]))) < 0 and shown:
             break
         columns.append(cells)

@@ -13,7 +13,7 @@ from workbench.review.queues import QueueOptions
 from workbench.review.session import Session
 from workbench.store.rows import position_of
 from workbench.tui.actions import Action
-from workbench.tui.browse.board import heading
+from workbench.tui.browse.board import arm_path, heading
 from workbench.tui.browse.chooser import choose, field_help, measure_choices
 from workbench.tui.browse.list_screen import ListScreen
 from workbench.tui.browse.peek import PeekScreen
@@ -100,7 +100,7 @@ class RowsScreen(ListScreen):
     def top_lines(self, width: int) -> list[Line]:
         query, measure = self._asked, self._rows.selected.measure if self._rows is not None else None
         arms = query.base.arms
-        facts = [(" → ".join(arms) if len(arms) < 4 else count(len(arms), "arm")) or query.base.corpus or ""]
+        facts = [arm_path(arms) or query.base.corpus or ""]
         facts += [query.base.title, measure.name if measure else ""]
         place = f"{self.cursor + 1:,} of {self.length:,}" if self.length else ""
         top = heading("rows", facts, place, width, keep_right=True)
@@ -126,8 +126,7 @@ class RowsScreen(ListScreen):
 
     def show_preview(self) -> None:
         self.preview.show(self._listed.row(self.cursor), self._listed.look)
-        if self.preview.pattern:
-            self.preview.step_match(1)
+        self.preview.show_first_hit()
 
     def resting_status(self, width: int) -> list[Line]:
         said: Line = [(f" {self.key_of('open')}", "key"), (" opens the row. ", "")]
@@ -247,7 +246,7 @@ class RowsScreen(ListScreen):
         self.require_row()
         rows = self._listed
         if rows.queue is None:
-            self._followed = peek = PeekScreen(rows, self.cursor, self._follow)
+            self._followed = peek = PeekScreen(rows, self.cursor, self._labels, self._follow)
             self.app.push_screen(peek)
         else:
             self.wait_for("Opening the row", partial(rows.session_at, self.cursor, self.workbench.reviewer), self._read)

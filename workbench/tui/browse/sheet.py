@@ -20,12 +20,12 @@ class Pane:
     @property
     def spot(self) -> Spot | None:
         """What the cursor is on."""
-        raise NotImplementedError
+        return None
 
     @property
     def place(self) -> str:
         """Where the view is, if not everything fits."""
-        raise NotImplementedError
+        return ""
 
     def wanted_height(self, width: int) -> int:
         raise NotImplementedError
@@ -34,7 +34,7 @@ class Pane:
         raise NotImplementedError
 
     def move(self, down: int, right: int = 0) -> None:
-        raise NotImplementedError
+        """Move the cursor, if there is one."""
 
 
 class Sheet(Pane):

@@ -10,7 +10,7 @@ from workbench.review.queues import QueueOptions, default_labels, default_questi
 from workbench.review.session import Session
 from workbench.review.statement import promise
 from workbench.store.frame import Frame
-from workbench.tui.browse.board import heading
+from workbench.tui.browse.board import arm_path, heading
 from workbench.tui.browse.chooser import field_choices
 from workbench.tui.browse.form import FormScreen, Setting, comma_separated
 from workbench.tui.browse.page import Page
@@ -23,7 +23,7 @@ _SAME_CONTENT = "same content"
 
 
 class StartScreen(FormScreen):
-    """`rows` is how many are wanted, and `sort` the order that they were listed in."""
+    """`rows` is how many are wanted, or 0 if that is not known, and `sort` the order that they were listed in."""
 
     def __init__(
         self, wanted: Wanted, frame: Frame, rows: int, options: QueueOptions | None = None, sort: str | None = None
@@ -44,7 +44,8 @@ class StartScreen(FormScreen):
         self._set()
 
     def top_line(self, width: int) -> Line:
-        facts = [" → ".join(self._wanted.arms) or self._frame.corpus.name, count(self._rows, "row"), self._wanted.title]
+        rows = count(self._rows, "row") * bool(self._rows)
+        facts = [arm_path(self._wanted.arms) or self._frame.corpus.name, rows, self._wanted.title]
         return heading("new review", facts, f"as {self.workbench.reviewer}", width)
 
     def _set(self, **changes: Any) -> None:
@@ -87,7 +88,7 @@ class StartScreen(FormScreen):
     def _first_promise(self) -> str:
         """Until the rows have been gone through, only a store with no earlier draw allows a promise."""
         options = self._options
-        if options.each_output or self.store.catalogue().all_queues:
+        if options.each_output or not self._rows or self.store.catalogue().all_queues:
             return "Working it out…"
         distinct = options.distinct or bool(options.distinct_by)
         return promise(self._rows, order=self._order, size=options.size, distinct=distinct, by=options.by)

@@ -1,11 +1,17 @@
 """One corpus's arms as the home screen has them. All of it comes from the manifests, so no query is waited for."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
 from workbench.analysis.arms import ArmSummary, summarise
 from workbench.analysis.audit import never_read
 from workbench.analysis.configs import differing_keys, flattened, is_shipped
+from workbench.analysis.selection import Selection
 from workbench.store.manifest import VERDICT, Arm, Corpus
 from workbench.store.store import Store
-from workbench.tui.reader_status import config_notes
+from workbench.tui.browse.wanted import Wanted
+from workbench.tui.reader_status import config_change
 
 
 class Study:
@@ -24,7 +30,7 @@ class Study:
         }
         """Those of arms with repeats take a query, and are added later."""
 
-    @property
+    @cached_property
     def measured(self) -> list[Arm]:
         """The arms that have the measure."""
         return [arm for arm in self.arms if arm.measure(self.on or VERDICT)]
@@ -36,6 +42,18 @@ class Study:
 
     def arm(self, name: str) -> Arm:
         return next(arm for arm in self.arms if arm.name == name)
+
+    def all_rows(self, arms: Sequence[Arm]) -> Wanted:
+        on = self.on if arms and all(arm in self.measured for arm in arms) else None
+        return Wanted(self.corpus.name, tuple(arm.name for arm in arms), Selection(only="all", on=on), "all")
+
+    def narrowed_rows(self, arms: Sequence[Arm], title: str, only: str = "all", where: str | None = None) -> Wanted:
+        wanted = self.all_rows(arms)
+        return replace(wanted, selection=replace(wanted.selection, only=only, where=where), title=title)
+
+    def changed_rows(self, arms: Sequence[Arm]) -> Wanted | None:
+        comparable = all(arm in self.measured and not arm.apart for arm in arms)
+        return self.narrowed_rows(arms, "changed", "changed") if comparable else None
 
     def nearest_before(self, arm: Arm) -> Arm | None:
         """The earlier arm that differs from this one in the fewest settings; of several, the latest."""
@@ -60,15 +78,13 @@ class Study:
         newest = max(reversed(self.arms), key=lambda arm: arm.imported_at)
         return self.pair_for(shipped[-1] if shipped and newest.name not in self.unread else newest)
 
-    def config_note(self, arm: Arm) -> tuple[str, str]:
-        """The arm that this one is described from, and what it changes."""
+    @cached_property
+    def config_notes(self) -> dict[str, str]:
+        """Each arm's config as a change to the nearest earlier arm's, such as 'C1 + skip_injected'."""
+        return {arm.name: self._config_note(arm) for arm in self.arms}
+
+    def _config_note(self, arm: Arm) -> str:
         before, own = self.nearest_before(arm), self.configs[arm.name]
-        if before is None or not before.config:
-            return "", config_notes(
-                {"": {}, "own": {flag: own[flag] for flag in self.flags if own.get(flag, False) is not False}}
-            )["own"]
-        return (
-            (before.name, config_notes({"": self.configs[before.name], "own": own})["own"] or "same config")
-            if own
-            else ("", "")
-        )
+        if before and before.config and own:
+            return f"{before.name} {config_change(self.configs[before.name], own) or 'again'}"
+        return config_change({}, {flag: own[flag] for flag in self.flags if own.get(flag, False) is not False})

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from workbench.analysis.doors import Door
-from workbench.analysis.selection import Selected, Selection, select
+from workbench.analysis.searching import select_cancellably
+from workbench.analysis.selection import Selected, Selection
 from workbench.store.frame import Frame
 from workbench.store.store import Store
 
@@ -30,4 +31,4 @@ class Wanted:
         return Frame(store, store.catalogue().corpus(self.corpus or ""), [])
 
     def selected(self, store: Store) -> Selected:
-        return select(self.frame(store), self.selection)
+        return select_cancellably(self.frame(store), self.selection)
