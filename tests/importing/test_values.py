@@ -140,3 +140,19 @@ def test_windows_1252_is_noticed_far_into_json_lines(wb):
     imported = wb.json("import", "a.jsonl")
     assert (imported["rows"], [each["code"] for each in imported["warnings"]]) == (2501, ["encoding"])
     assert wb.json("show", "last")["text"] == "café"
+
+
+@pytest.mark.parametrize(
+    ("content", "total", "warnings"),
+    [
+        ("id;score;cost\n1;0,5;1.200\n2;1;87\n", 1287, []),
+        ("id;score;cost\n1;0.5;1.200\n2;1;87\n", 88.2, []),
+        ("id;score;cost\n1;0;1.200\n2;1;87\n", 88.2, ["retyped"]),
+        ('id,score,cost\n1,0.5,"1,200"\n2,1,87\n', 1287, []),
+        ('id,score,cost\n1,"0,5","1,200"\n2,1,87\n', 88.2, []),
+    ],
+)
+def test_other_columns_settle_the_decimal_mark(wb, content, total, warnings):
+    imported = wb.json("import", wb.write("a.csv", content))
+    assert [each["code"] for each in imported["warnings"]] == warnings
+    assert wb.json("arms")["arms"][0]["totals"]["cost"] == pytest.approx(total)

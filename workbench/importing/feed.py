@@ -1,11 +1,12 @@
 """One arm's staged records, or a corpus file's rows, as a typed SQL relation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 from workbench.errors import Notice, WorkbenchError, count, some, unknown_name
-from workbench.importing.field_types import type_field
+from workbench.importing.field_types import Typed, decimal_mark, type_field
 from workbench.importing.options import ImportOptions
 from workbench.importing.reading import Member, ReadSource
 from workbench.importing.roles import VERDICT_NAMES, first_named, match_name, nested_named, plain
@@ -71,10 +72,12 @@ def make_feed(db: Database, name: str | None, members: Sequence[Member], options
     feed.verdict = _named_verdict(feed, options) if name is not None else None
     measures = [each for each, facts in staged.values.items() if not facts.wordy]
     likely_verdict = feed.verdict or (measures[0] if len(measures) == 1 else None)
+    mark = cache(lambda: decimal_mark(db, source, _cell_columns(staged)))
     for owner, known, typed_fields in (("row", staged.fields, feed.fields), ("arm", staged.values, feed.values)):
         for each, facts in known.items():
             is_verdict = owner == "arm" and each == likely_verdict
-            columns += _add_field(db, feed, source, owner, each, facts, is_verdict, typed_fields)
+            typed = type_field(db, source, staged_column(owner, each), each, facts, is_verdict=is_verdict, mark=mark)
+            columns += _add_field(feed, typed, owner, each, facts, is_verdict, typed_fields)
     feed.sql = f"(SELECT {', '.join(columns)} FROM {source})"
     if options.verdict is None:
         _join_verdicts(feed, members)
@@ -156,10 +159,16 @@ def _join_verdicts(feed: Feed, members: Sequence[Member]) -> None:
         feed.values.append(joined)
 
 
+def _cell_columns(staged: Staged) -> Iterator[str]:
+    for owner, known in (("row", staged.fields), ("arm", staged.values)):
+        for name, facts in known.items():
+            if "untyped" in facts.types and not facts.wordy:
+                yield staged_column(owner, name)
+
+
 def _add_field(
-    db: Database, feed: Feed, source: str, owner: str, name: str, facts: StagedField, is_verdict: bool, to: list[Field]
+    feed: Feed, typed: Typed, owner: str, name: str, facts: StagedField, is_verdict: bool, to: list[Field]
 ) -> list[str]:
-    typed = type_field(db, source, staged_column(owner, name), name, facts, is_verdict=is_verdict)
     if typed.remark and typed.remark.code == "ambiguous-number" and is_verdict:
         raise WorkbenchError(typed.remark.message.replace("was kept as text", "can't be read"), place=feed.place)
     if typed.remark and (owner == "arm" or typed.remark.code == "retyped"):

@@ -1,5 +1,6 @@
 """The type of each staged field, decided from all of its values, and the SQL that converts it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,6 +28,9 @@ _DECIMAL_COMMA = rf"({_INTEGER}|[+-]?[1-9]\d{{0,2}}([. ]\d{{3}})+)(,\d+)?{_EXPON
 _GROUPED = rf"({_INTEGER}|[+-]?[1-9]\d{{0,2}}([, ]\d{{3}})+)(\.\d+)?{_EXPONENT}"
 _QUANTITY = rf"[$€£¥]? ?({_PLAIN}|{_GROUPED})( ?[%$€£]| ?[mµn]?s| [a-z/]{{1,7}})?"
 _PATTERNS = (_PLAIN, _INTEGER, _DECIMAL_COMMA, _GROUPED, _QUANTITY)
+
+FindMark = Callable[[], str | None]
+"""Gives the file's decimal mark, if its other columns settle that."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,18 @@ def canonical_sql(sql: str) -> str:
     )
 
 
-def type_field(db: Database, source: str, column: str, name: str, staged: StagedField, *, is_verdict: bool) -> Typed:
+def decimal_mark(db: Database, source: str, columns: Iterable[str]) -> str | None:
+    """The mark that these columns of cells use, going by the ones that can be read in only one way."""
+    marks = set()
+    for seen in (_take_census(db, source, column) for column in columns):
+        if (seen.values == seen.decimal_commas) != (seen.values == seen.grouped):
+            marks.add("," if seen.values == seen.decimal_commas else ".")
+    return marks.pop() if len(marks) == 1 else None
+
+
+def type_field(
+    db: Database, source: str, column: str, name: str, staged: StagedField, *, is_verdict: bool, mark: FindMark
+) -> Typed:
     """Strings in a typed format stay strings, unless they are the verdict or stand among numbers."""
     types = staged.types - {"nan"}
     nan = f"{column} IN ('NaN', 'Infinity')" if "nan" in staged.types else None
@@ -79,7 +94,7 @@ def type_field(db: Database, source: str, column: str, name: str, staged: Staged
     if "other" in types or (types == {"str"} and not is_verdict):
         remark = None if "other" in types else _numbers_as_text(name, _take_census(db, source, column))
         return _converted("category", "VARCHAR", column, column, nan, remark)
-    return _type_by_content(db, source, column, name, staged)
+    return _type_by_content(db, source, column, name, staged, mark)
 
 
 def _converted(
@@ -91,7 +106,7 @@ def _converted(
     return Typed(kind, sql_type, f"(CASE WHEN NOT {is_hole} THEN {value} END)::{sql_type}", hole, remark)
 
 
-def _type_by_content(db: Database, source: str, column: str, name: str, staged: StagedField) -> Typed:
+def _type_by_content(db: Database, source: str, column: str, name: str, staged: StagedField, mark: FindMark) -> Typed:
     word, seen = word_sql(column), _take_census(db, source, column)
     is_hole = f"{word} IN {_NO_NUMBER}" if seen.holes else None
 
@@ -105,15 +120,23 @@ def _type_by_content(db: Database, source: str, column: str, name: str, staged: 
 
     if seen.values == seen.truths > seen.plain:
         return _converted("boolean", "BOOLEAN", column, f"({word} IN {_TRUE})", is_hole, remark("true and false"))
+    commas_fit, groups_fit = seen.values == seen.decimal_commas > 0, seen.values == seen.grouped > 0
+    with_comma = f"translate({word}, ',. ', '.')"
+    if staged.decimal_comma and commas_fit and seen.values == seen.plain > seen.integers and mark() != ".":
+        if mark() == ",":
+            return number(with_comma, "DOUBLE", None)
+        message = f"{name} was read with a decimal point. If its points mark thousands, write it without them."
+        return number(word, "DOUBLE", Notice("retyped", message))
     if seen.values == seen.plain > 0:
         return number(word, "BIGINT" if seen.integers == seen.values else "DOUBLE", remark("numbers"))
     if staged.types - {"nan"} <= {"bool", "int", "float"}:
         as_digit = f"CASE {column} WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE {column} END"
         return number(as_digit, "DOUBLE", remark("numbers, true being 1"))
-    commas_fit, groups_fit = seen.values == seen.decimal_commas > 0, seen.values == seen.grouped > 0
+    if commas_fit and groups_fit and mark():
+        commas_fit, groups_fit = mark() == ",", mark() == "."
     if commas_fit and (staged.decimal_comma or not groups_fit):
         notice = Notice("retyped", f"{name} was read as numbers with a decimal comma.") if groups_fit else None
-        return number(f"translate({word}, ',. ', '.')", "DOUBLE", notice or remark("numbers"))
+        return number(with_comma, "DOUBLE", notice or remark("numbers"))
     if groups_fit and not commas_fit:
         return number(f"translate({word}, ', ', '')", "DOUBLE", remark("numbers"))
     doubt = _numbers_as_text(name, seen)
