@@ -78,3 +78,13 @@ def test_each_measure_is_offered_a_queue_of_its_own(wb):
     for options in ((), ("--on", "tokens")):
         wb.run(*wb.run("compare", "a", "b", *options).out.splitlines()[-1].split()[1:])
     assert "a-vs-b-tokens" in json.dumps(wb.json("queues"))
+
+
+def test_repeats_too_large_to_add_or_square_give_no_test_and_no_crash(wb):
+    def runs(*values):
+        return [{"id": "r0", "repeat": k, "ok": True, "score": value} for k, value in enumerate(values)]
+
+    load(wb, a=runs(1e308, 1e308), b=runs(1e200, -1e200, 3e200))
+    gated = wb.json("compare", "a", "b", "--gate", "ok", "--by", "ok")
+    assert (gated["a_mean"], gated["lost"]) == (1e308, 1)
+    assert "too large" in wb.run("compare", "b", "b", "--unpaired").out

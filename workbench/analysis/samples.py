@@ -64,10 +64,10 @@ def category_counts(pair: Pair) -> dict[Scalar, int]:
 def infer_unpaired(a: Sample, b: Sample) -> Inference:
     if not a.n or not b.n:
         return Inference(remark="an arm has no measured value")
-    if a.total is None or b.total is None:
+    if any(each.total is None or (each.n > 1 and each.values.variance is None) for each in (a, b)):
         return Inference(remark="the values are no numbers, or too large to work with")
     if a.binary and b.binary:
-        table = int(a.total), a.n, int(b.total), b.n
+        table = int(a.total or 0), a.n, int(b.total or 0), b.n
         return Inference("fisher", fisher(*table), newcombe(*table))
     if result := welch(a.values, b.values):
         return Inference("welch", result.p, usable(result.interval))

@@ -159,7 +159,8 @@ class Pair:
 
     def _over_successes(self, side: int, gate: Measure) -> str:
         value = record_value(self.measure, side)
-        merged = f"list_avg(list_sort(list({value})))"
+        plain, scaled = (f"list_avg(list_sort(list({value} / {by}))) * {by}" for by in (1, 2**32))
+        merged = f"CASE WHEN isfinite({plain}) THEN {plain} ELSE {scaled} END"  # A sum may overflow; a mean can't.
         if not self.measure.numeric:
             merged = f"string_agg(DISTINCT {value}::VARCHAR, ' | ' ORDER BY {value}::VARCHAR)"
         runs = f"{self.frame.records(side)} t WHERE t.position = r.position AND {record_value(gate, side)} = 1"

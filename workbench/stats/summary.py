@@ -8,7 +8,7 @@ Interval = tuple[float, float]
 
 
 class Summary(NamedTuple):
-    """Measured values. `mean` is None without any, and the sample `variance` with fewer than two."""
+    """Measured values. `mean` is None without any; the sample `variance` with fewer than two or if it overflows."""
 
     n: int
     mean: float | None
@@ -21,9 +21,12 @@ class Summary(NamedTuple):
         n = len(measured)
         if n < 2:
             return cls(n, measured[0] if measured else None, None)
-        # Equal values have no variance, though their mean may round to something else.
-        mean = measured[0] if min(measured) == max(measured) else fsum(measured) / n
-        return cls(n, mean, fsum((value - mean) ** 2 for value in measured) / (n - 1))
+        try:
+            # Equal values have no variance, though their mean may round to something else.
+            mean = measured[0] if min(measured) == max(measured) else fsum(measured) / n
+            return cls(n, mean, fsum((value - mean) ** 2 for value in measured) / (n - 1))
+        except OverflowError:
+            return cls(n, fsum(value / n for value in measured), None)
 
 
 class TTest(NamedTuple):
