@@ -1,6 +1,7 @@
 """Drive the app without a terminal: type keys all at once, wait for its queries, and read the screen."""
 
 import asyncio
+import re
 from contextlib import asynccontextmanager
 
 from textual import events
@@ -24,19 +25,29 @@ class Driver:
         self.press(keys)
         async with asyncio.timeout(60):
             while True:
-                handled = asyncio.Event()
-                self.app.call_later(handled.set)
-                await handled.wait()
-                await self.app.painted()
+                # Asked in the app's own queue, where no key or result is half dealt with.
+                busy = asyncio.get_running_loop().create_future()
+                self.app.call_later(lambda answer=busy: answer.set_result(self._is_busy()))
+                while not (busy.done() or self.app.crash):
+                    await asyncio.wait([busy], timeout=0.1)
                 if self.app.crash:
                     raise self.app.crash
-                if not any(getattr(screen, "busy", False) for screen in self.app.screen_stack):
+                if not busy.result():
+                    await self.app.painted()
                     return self.text
                 await asyncio.sleep(0.01)
+
+    def _is_busy(self):
+        return any(getattr(screen, "busy", False) for screen in self.app.screen_stack)
 
     @property
     def text(self):
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+
+    @staticmethod
+    def ids(screen):
+        """Those of the form r7 in a list's lines."""
+        return re.findall(r"(?m)^[ ▸●\d]+(r\d+)  ", screen)
 
     async def open(self, does, *, press="\r"):
         """Walk the cursor, by keys, to the place of which the footer says `does`, and press Enter."""

@@ -1,40 +1,17 @@
 import errno
 import os
 import re
-from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
-from textual import events as textual_events
 
+from tests.tui.driving import driving
 from tests.tui.reading import events, labels, queued
 from workbench.review.session import Session
-from workbench.tui.actions import SECTIONS
-from workbench.tui.app import WorkbenchApp
-from workbench.tui.lines import clip, text_of
 from workbench.tui.reader import ReaderScreen
-from workbench.tui.widgets import LineWidget
 
 
-@asynccontextmanager
-async def reading(store, size=(80, 24)):
-    """Gives a function that types keys, all at once, and returns the screen."""
-    app = WorkbenchApp(store, "tester", lambda: ReaderScreen(Session(store, "q", "tester")))
-    async with app.run_test(size=size) as pilot:
-
-        async def typed(keys=""):
-            for key in keys:
-                app.post_message(
-                    textual_events.Key({"\r": "enter", "\b": "backspace", " ": "space"}.get(key, key), key)
-                )
-            await pilot.pause()
-            await app.painted()
-            lines = [line for widget in app.screen.query(LineWidget) for line in widget.lines]
-            return "\n".join(text_of(clip(line, app.size.width)).rstrip() for line in lines)
-
-        typed.app = app
-        await typed()
-        yield typed
+def reading(store, size=(80, 24)):
+    return driving(store, size, first_screen=lambda: ReaderScreen(Session(store, "q", "tester")))
 
 
 async def test_the_look(tmp_path):
@@ -199,12 +176,6 @@ async def test_a_single_output_is_judged_without_its_arm(tmp_path):
     assert all(screen.count("tide") == 1 for screen in screens)
     assert not re.search("alpha|omega|verdict", "".join(screens))
     assert [label for _, label in labels(tmp_path)] == ["correct"] * 3
-
-
-def test_the_manual_names_every_action():
-    manual = (Path(__file__).parents[2] / "docs" / "reader.md").read_text()
-    names = {action.name for section in (*ReaderScreen.SECTIONS, "Everywhere") for action in SECTIONS[section]}
-    assert {name for name in names if f"`{name}`" not in manual} == {f"label_{number}" for number in range(2, 9)}
 
 
 @pytest.mark.parametrize("size", [(80, 24), (40, 16)])

@@ -147,9 +147,9 @@ class BoardScreen(WorkingScreen):
         self._board.redraw()
         super().redraw()
 
-    def resting_status(self, width: int) -> list[Line]:
+    def resting_status(self) -> Line:
         spot = self.pane.spot
-        return [[(f" {self.key_of('open')}", "key"), (f" {spot.does}", "")] if spot else []]
+        return [(f" {self.key_of('open')}", "key"), (f" {spot.does}", "")] if spot else []
 
     def adapt(self, action: Action) -> Action | None:
         if action.name in ("next_pane", "previous_pane", "zoom") and len(self.panes) < 2:

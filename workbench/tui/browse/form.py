@@ -12,7 +12,7 @@ from workbench.tui.browse.working import explained
 Setting = list[Cell]
 
 _NAMES, _NOTES = 22, 52
-_NOTES_FROM = 100
+_NOTES_FROM = 116
 """On a narrower screen, only the footer has the note."""
 
 

@@ -53,7 +53,7 @@ class PeekScreen(WorkingScreen, RowScreen):
         self.call_later(self._attempt, partial(self._show, self.index))
 
     def _top_lines(self, width: int) -> list[Line]:
-        wanted = self._rows.query.base
+        wanted = self._rows.query.wanted
         place = f"row {self.index + 1:,} of {len(self._rows):,}"
         return [heading("row", [place, arm_path(wanted.arms), wanted.title], "", width)]
 
@@ -66,10 +66,10 @@ class PeekScreen(WorkingScreen, RowScreen):
         self._header.redraw()
         super().redraw()
 
-    def resting_status(self, width: int) -> list[Line]:
+    def resting_status(self) -> Line:
         if own := self._given.get(self._rows.line(self.index).id):
-            return [[(f" ● {own.label or 'skipped'}", "good bold"), (f" in queue {own.queue}", "dim")]]
-        return [[(" A label given here is recorded as picked by hand: counts only, never a rate.", "dim")]]
+            return [(f" ● {own.label or 'skipped'}", "good bold"), (f" in queue {own.queue}", "dim")]
+        return [(" A label given here is recorded as picked by hand: counts only, no rate.", "dim")]
 
     def vital_hints(self) -> set[str]:
         return {*self._labels, "unsure"}

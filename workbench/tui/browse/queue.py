@@ -111,7 +111,12 @@ class QueueScreen(QueueActions, SheetScreen):
         self.refill()
 
     def top_line(self, width: int) -> Line:
-        return heading("queue", [self.queue.name, self.queue.corpus_name], f"as {self.workbench.reviewer}", width)
+        return heading(
+            "queue",
+            [self.queue.name, "blind" if self.queue.blind else self.queue.corpus_name],
+            f"as {self.workbench.reviewer}",
+            width,
+        )
 
     def fill(self, page: Page) -> None:
         page.line()

@@ -10,11 +10,13 @@ from workbench.tui.row_panels import arm_letter
 from workbench.tui.theme import arm_role
 
 _WIDEST_VALUE = 18
+# With more arms than this, colours and columns are cut down, so that a scroll stays quick on a poor connection.
+_MOST_IN_COLOUR = 5
 
 
-def _value(cell: listing.Cell) -> Run:
+def _value(cell: listing.Cell, coloured: bool) -> Run:
     if isinstance(cell.value, bool):
-        return ("✓", "good") if cell.value else ("✗", "bad")
+        return ("✓", "good" * coloured) if cell.value else ("✗", "bad" * coloured)
     return str(cell), "warning" if cell.reason else ""
 
 
@@ -52,11 +54,11 @@ def row_lines(
         [[(" ", "")], *([("●" if row.id in picked else " ", "key")] for row in rows)],
         column(("id", "dim"), [(row.id, "") for row in rows], max(width // 4, 8)),
     ]
-    room, shown = width // 2, 0
+    room, shown = width // (2 if len(names) <= _MOST_IN_COLOUR else 3), 0
     widths = list(map(width_of_cell, names))
     named = sum(widths) + 2 * len(names) <= width // 3 and max(widths, default=0) <= _WIDEST_VALUE
     for side, name in enumerate(names[first_arm:], first_arm):
-        values = [_value(row.cells[name]) for row in rows]
+        values = [_value(row.cells[name], len(names) <= _MOST_IN_COLOUR) for row in rows]
         cells = column((name if named else arm_letter(side), arm_role(side)), values, _WIDEST_VALUE)
         if (room := room - sum(map(width_of_cell, cells[0]))) < 0 and shown:
             break

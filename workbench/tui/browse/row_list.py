@@ -33,7 +33,10 @@ class Query:
         selection = self.base.selection
         both = [part for part in (selection.where, self.where) if part]
         where = " AND ".join(map(enclosed, both)) if len(both) > 1 else "".join(both)
-        return self.base.choosing(replace(selection, where=where or None, grep=self.grep or None))
+        title = self.base.title + ", filtered" * bool(self.where or self.grep)
+        return replace(
+            self.base, selection=replace(selection, where=where or None, grep=self.grep or None), title=title
+        )
 
 
 class RowList:

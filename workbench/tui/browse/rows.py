@@ -128,10 +128,10 @@ class RowsScreen(ListScreen):
         self.preview.show(self._listed.row(self.cursor), self._listed.look)
         self.preview.show_first_hit()
 
-    def resting_status(self, width: int) -> list[Line]:
+    def resting_status(self) -> Line:
         said: Line = [(f" {self.key_of('open')}", "key"), (" opens the row. ", "")]
         rows = f"the {len(self._picked):,} picked" if self._picked else f"all {self.length:,}"
-        return [[*said, (self.key_of("review"), "key"), (f" starts a review of {rows}.", "")] if self.length else []]
+        return [*said, (self.key_of("review"), "key"), (f" starts a review of {rows}.", "")] if self.length else []
 
     def above_prompt(self, width: int) -> list[Line]:
         if self.message or not (self.prompt and self.prompt.label in ("Where:", "Sort by:")):

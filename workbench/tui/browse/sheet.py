@@ -141,8 +141,8 @@ class Sheet(Pane):
             self._top = max(0, min(self._top + down, self._last_top))
 
     def _land(self, line: int) -> None:
-        """On the spot that is nearest to the cursor's column."""
-        column = self._spans(self._line)[self._nth][1]
+        """On the spot that is nearest to the cursor's column or, coming from a button, on the first."""
+        column = self._spans(self._line)[self._nth][1] if self._spot and self._spot.roles != "key" else 0
         ends = [end for _, end in self._spans(line)]
         self._line, self._nth = line, min(range(len(ends)), key=lambda nth: abs(ends[nth] - column))
         self._reveal()

@@ -1,6 +1,6 @@
 """Rows as one screen names them to the next."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from workbench.analysis.doors import Door
 from workbench.analysis.searching import select_cancellably
@@ -21,9 +21,6 @@ class Wanted:
     @classmethod
     def behind(cls, door: Door, corpus: str | None, title: str = "") -> "Wanted":
         return cls(corpus, door.arms, door.selection, title)
-
-    def choosing(self, selection: Selection) -> "Wanted":
-        return replace(self, selection=selection)
 
     def frame(self, store: Store) -> Frame:
         if self.arms:

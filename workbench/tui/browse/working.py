@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError, count
 from workbench.store.database import Cancellation, Cancelled, first_line
 from workbench.store.store import Store
 from workbench.tui.actions import canonical
-from workbench.tui.lines import Line
+from workbench.tui.lines import Line, fit
 from workbench.tui.screen import ActionScreen
 
 T = TypeVar("T")
@@ -131,14 +131,17 @@ class WorkingScreen(ActionScreen):
     def cancelled(self) -> None:
         """Called when the user has stopped the job that they waited for."""
 
-    def resting_status(self, width: int) -> list[Line]:
-        """The footer's upper line while there is no message and nothing to wait for."""
-        return [[]]
+    def resting_status(self) -> Line:
+        """What the rule above the footer says while there is no message and nothing to wait for."""
+        return []
 
     def status(self, width: int) -> list[Line]:
         if self._awaited and self._awaited.noticed:
             return [[(f" {self._awaited.doing}…  ", "warning bold"), (self.key_of("back"), "key"), (" cancels", "")]]
-        return self.message_lines(width) if self.message else self.resting_status(width)
+        if self.message:
+            return self.message_lines(width)
+        said = self.resting_status()
+        return [fit([("─", "rule"), *said, (" ", "")] if said else [], width, "─", "rule")]
 
     async def take(self, event: events.Key | events.Paste) -> bool:
         if not (job := self._awaited):
