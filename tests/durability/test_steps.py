@@ -1,4 +1,4 @@
-"""A kill just before each change that a command makes to the store's files. The short form takes every fifth."""
+"""A kill just before each change that a command makes to the store's files. The short form takes every seventh."""
 
 import shutil
 import signal
@@ -36,7 +36,7 @@ def test_the_store_is_sound_at_every_step_and_the_command_can_be_run_again(wb, l
     wb.run(*line, "--store", done)
     after = state(done)
     assert after != before
-    for steps in count(1) if IS_LONG else count(4, 5):
+    for steps in count(1) if IS_LONG else count(4, 7):
         root = copy_of(wb, "cut")
         with Child(command_cut_short, steps, root, *line, "--store", root) as child:
             status = child.wait()

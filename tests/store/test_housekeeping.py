@@ -1,5 +1,7 @@
+import gc
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -87,21 +89,15 @@ def test_a_rename_is_followed_by_ship_expectations_labels_and_new_versions(wb):
     assert "no arm is named 'b'" in wb.refused("compare", "a", "b")
 
 
-@pytest.mark.parametrize(
-    ("command", "told"),
-    [
-        (["rename", "a", "b", "--force"], "is taken by another arm"),
-        (["rename", "q", " "], "can't be a name"),
-        (["rename", "q", "x\x1b[2J"], "can't be a name"),
-        (["remove", "rowz"], "Did you mean 'rows'"),
-        (["remove", "queue", "a"], "no queue is named 'a'"),
-        (["remove", "a", "b"], "is not one name"),
-    ],
-)
-def test_a_refusal_changes_nothing(wb, command, told):
+def test_a_refusal_changes_nothing(wb):
     study(wb)
     before = contents(wb.store.root)
-    assert told in wb.refused(*command)
+    assert "is taken by another arm" in wb.refused("rename", "a", "b", "--force")
+    assert "can't be a name" in wb.refused("rename", "q", " ")
+    assert "can't be a name" in wb.refused("rename", "q", "x\x1b[2J")
+    assert "Did you mean 'rows'" in wb.refused("remove", "rowz")
+    assert "no queue is named 'a'" in wb.refused("remove", "queue", "a")
+    assert "is not one name" in wb.refused("remove", "a", "b")
     assert contents(wb.store.root) == before
 
 
@@ -139,3 +135,14 @@ def test_a_moved_store_works_with_its_sources_gone(wb):
     wb.run("export", "more", "-o", "out.csv", "--all", "--store", moved)
     wb.run("verify", "out.csv")
     wb.run("doctor", "--store", moved)
+
+
+def test_a_store_that_is_dropped_leaves_no_file_open(wb):
+    def open_files():
+        gc.collect()
+        return len(list(Path("/dev/fd").iterdir()))
+
+    study(wb)
+    before = open_files()
+    wb.run("show", "r0")
+    assert open_files() <= before

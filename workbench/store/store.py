@@ -36,12 +36,16 @@ class Store:
     """Opening one writes nothing. A store that does not exist yet reads as empty."""
 
     def __init__(self, root: Path) -> None:
+        self.texts = TextReader(self._volume_path)
         self.root = root.resolve()
         self._check_format()
         self._was_there = self.exists
         self.decisions: Journal[DecisionEvent] = Journal(self.root / JOURNAL, "decisions", DecisionEvent, self._enrol)
-        self.texts = TextReader(self._volume_path)
         self._snapshot: Catalogue | None = None
+
+    def __del__(self) -> None:
+        """Bare descriptors don't close themselves, and a notebook may open a store again and again."""
+        self.texts.close()
 
     @property
     def exists(self) -> bool:
