@@ -85,7 +85,8 @@ def test_a_scroll_costs_under_8_kb_on_a_full_screen(tmp_path):
     ]
     imported(tmp_path, {None: records})
     with Terminal(cwd=tmp_path, size=(120, 40)) as terminal:
-        for lead_in, seen, scrolls in (("", "−lost", "\t "), ("\tzG", "arm29 →", "b"), ("a", "1 of 60", " jv ")):
+        steps = ("\t", "−lost", " "), ("\tzG", "arm29 →", "b"), ("a", "1 of 60", " j"), ("v", "r38", " ")
+        for lead_in, seen, scrolls in steps:
             terminal.send(lead_in)
             terminal.wait_for(seen)
             terminal.settle(0.2)
