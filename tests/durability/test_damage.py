@@ -133,6 +133,18 @@ def test_the_rest_stays_usable_and_a_copy_mends_it(wb, pattern):
     assert wb.json("export", "q", "-o", "out.jsonl")["lines"] == 1
 
 
+def test_an_index_that_opens_and_fails_once_it_is_read(wb):
+    wb.run("import", *(write_arm(wb, name, 5000) for name in "ab"))
+    (path,) = wb.store.root.glob("imports/*/index.duckdb")
+    sound = path.read_bytes()
+    for block in range(13_000, len(sound), 65_536):
+        path.write_bytes(sound[:block] + bytes([sound[block] ^ 1]) + sound[block + 1 :])
+        for command in ("rows a b --grep 'answers 7'", "sql 'SELECT max(id), max(output) FROM outputs'"):
+            ran = answer(wb, command)
+            assert ran.code == 0 or "workbench doctor" in ran.err
+    wb.run("doctor", code=1)
+
+
 def test_with_no_copy_a_fresh_import_gets_the_labels_back(wb):
     study(wb)
     label(wb.store, "b-right", "a-right")

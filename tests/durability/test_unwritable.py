@@ -144,6 +144,12 @@ def test_an_index_or_an_export_that_does_not_fit_leaves_nothing(wb, root):
     assert contents(wb.folder) == before
 
 
+def test_a_population_that_stops_fitting_midway(wb):
+    study(wb, rows=5000)
+    ((code, told),) = hindered("queue new a b --seed s", limit=50_000).values()
+    assert (code, "File too large" in told) == (2, True)
+
+
 def test_what_is_closed_to_one_account_is_not_given_up_on(wb, root):
     before = contents(root)
     with modes(next(root.glob("imports/*2-*/manifest.json")), 0):

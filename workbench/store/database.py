@@ -88,7 +88,7 @@ class Database:
         return cursor
 
     def rows(self, sql: str) -> list[Values]:
-        with self._explaining():
+        with self.explaining():
             while True:
                 try:
                     return self.cursor.execute(sql).fetchall()
@@ -113,10 +113,10 @@ class Database:
         """A long result, a part at a time. Other queries may run in between."""
         cursor = self._new_cursor()
         try:
-            with self._explaining():
+            with self.explaining():
                 cursor.execute(sql)
             while True:
-                with self._explaining():
+                with self.explaining():
                     batch = cursor.fetchmany(size)
                 if not batch:
                     return
@@ -181,7 +181,7 @@ class Database:
         return cursor
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def explaining(self) -> Iterator[None]:
         cancellation = getattr(self._local, "cancellation", None)
         if cancellation and cancellation.cancelled:
             raise Cancelled
@@ -195,7 +195,12 @@ class Database:
             if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C.
                 raise KeyboardInterrupt from error
             raise
-        except (duckdb.IOException, duckdb.SerializationException, duckdb.FatalException) as error:
+        except duckdb.Error as error:
+            of_files = duckdb.IOException | duckdb.SerializationException | duckdb.FatalException
+            # A block with a wrong checksum, and a commit that doesn't fit, are known only by their words.
+            words = "Corrupt database file", "TransactionContext Error: Failed to commit: Could not"
+            if not (isinstance(error, of_files) or str(error).startswith(words)):
+                raise
             if any(sign in str(error) for sign in ("No space left", "Could not write", "quota", "Read-only")):
                 remedy = "Free some space or mend the permissions, then try again."
                 raise WorkbenchError(first_line(error), remedy=remedy, code="cannot-write") from error

@@ -64,7 +64,7 @@ class VolumeWriter:
     """Appends texts to one new file, which is made on first use."""
 
     def __init__(self, folder: Path) -> None:
-        self.volume = int.from_bytes(os.urandom(8)) >> 2
+        self.volume = int.from_bytes(os.urandom(8)) >> 11  # 53 bits, which any JSON reader keeps exactly.
         self._path = folder / volume_name(self.volume)
         self._size = self._sent = 0
         self._document: list[JsonObject] | None = None
