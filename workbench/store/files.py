@@ -64,6 +64,9 @@ def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path`, in one step, if the block succeeds."""
     with writing_to(path), _drafting(path) as draft:
         yield draft
+        sync(draft)
+        draft.replace(path)
+        sync(path.parent)
 
 
 @contextmanager
@@ -77,6 +80,8 @@ def replacing_pair(path: Path, companion: Path) -> Iterator[tuple[Path, Path]]:
             sync(draft)
             sync(companion_draft)
             path.unlink(missing_ok=True)
+            companion_draft.replace(companion)
+            draft.replace(path)
             sync(path.parent)
 
 
@@ -91,9 +96,6 @@ def _drafting(path: Path) -> Iterator[Path]:
     draft = _draft_of(path)
     try:
         yield draft
-        sync(draft)
-        draft.replace(path)
-        sync(path.parent)
     finally:
         with suppress(OSError):
             draft.unlink()
