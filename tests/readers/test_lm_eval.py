@@ -98,3 +98,18 @@ def test_samples_alone_are_read_with_a_warning(tmp_path):
     assert "no-results-file" in found.notices
     assert set(found.values("perplexity").values()) == {None}
     assert list(found.by_id()) == [f"guess/{number}" for number in range(4)]
+
+
+def test_runs_of_one_model_in_two_folders_are_two_arms(wb):
+    for name in ("before", "after"):
+        shutil.copytree(RUNS / "first", wb.folder / name / "first")
+    imported = wb.json("import", "before", "after")
+    assert (imported["arms"], imported["rows"]) == (["first@before", "first@after"], 12)
+
+
+def test_runs_of_one_model_in_one_folder_go_by_their_times(wb):
+    for day in ("01", "02"):
+        for path in (RUNS / "first").iterdir():
+            name = f"{path.name.rpartition('_')[0]}_2030-01-{day}T10-00-00.5{path.suffix}"
+            wb.write(f"out/{name}", path.read_text())
+    assert wb.json("import", "out")["arms"] == ["first@2030-01-01T10-00-00", "first@2030-01-02T10-00-00"]

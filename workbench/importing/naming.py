@@ -1,7 +1,7 @@
 """The names of arms and corpora that the user did not name."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError, some
 from workbench.importing.options import ImportOptions
 from workbench.importing.reading import Member, ReadSource
 from workbench.importing.tables import UNNAMED
+from workbench.readers.lm_eval_runs import stamp, task_in_name
 from workbench.readers.sources import Table
 
 
@@ -40,25 +41,59 @@ def name_arms(sources: Sequence[ReadSource], options: ImportOptions) -> dict[str
     alike: dict[str, list[Member]] = {}
     for read, key in members:
         alike.setdefault(key or stem(read.source.path), []).append((read, key))
+    arms = {name: _arms_among(group) for name, group in alike.items()}
+    labels = {name: _labels(own) for name, own in arms.items() if len(own) > 1}
+    uses = Counter(label for own in labels.values() for label in own)
     named: dict[str, list[Member]] = {}
-    for name, group in alike.items():
-        if len(group) == 1 or _are_shards(group):
-            named[unused_name(name, named)] = group
-            continue
-        labels = _tell_apart([read.source.path for read, _ in group])
-        for (read, key), label in zip(group, labels, strict=True):
-            own = label if key in (UNNAMED, stem(read.source.path)) else f"{name}@{label}"
-            named[unused_name(own, named)] = [(read, key)]
+    for name, own in arms.items():
+        for arm, label in zip(own, labels.get(name, [None]), strict=True):
+            read, key = arm[0]
+            if label is None:
+                full = name
+            elif key in (UNNAMED, stem(read.source.path)):
+                full = label if uses[label] == 1 else f"{label}/{name}"
+            else:
+                full = f"{name}@{label}"
+            named[unused_name(full, named)] = arm
     return named
 
 
-def _are_shards(group: list[Member]) -> bool:
-    """Files that name the same arm in a column are parts of it, as are the tasks of one lm-eval run."""
+def _arms_among(group: list[Member]) -> list[list[Member]]:
+    """Like-named sources, sorted into arms. Files that name one arm in a column are parts of it."""
     if all(isinstance(read.source, Table) and key != UNNAMED for read, key in group):
-        return True
-    tasks = {read.source.path.name.rpartition("_")[0] for read, _ in group if read.source.format == "lm-eval"}
+        return [group]
+    if not all(read.source.format == "lm-eval" for read, _ in group):
+        return [[member] for member in group]
+    runs = [group]
+    for run_of in (lambda path: path.parent, stamp, str):
+        runs = [run for each in runs for run in ([each] if _is_one_run(each) else _split(each, run_of))]
+    return runs
+
+
+def _is_one_run(group: list[Member]) -> bool:
+    """Whether these files of lm-eval samples are different tasks under one config."""
     configs = [read.info(key).config for read, key in group]
+    tasks = {task_in_name(read.source.path) for read, _ in group}
     return len(tasks) == len(group) and all(config == configs[0] for config in configs)
+
+
+def _split(group: list[Member], by: Callable[[Path], Hashable]) -> list[list[Member]]:
+    parts: dict[Hashable, list[Member]] = {}
+    for read, key in group:
+        parts.setdefault(by(read.source.path), []).append((read, key))
+    return list(parts.values())
+
+
+def _labels(arms: list[list[Member]]) -> list[str]:
+    """A run of lm-eval goes by its folder, else by its time, rather than by the first of its tasks."""
+    sources = [arm[0][0].source for arm in arms]
+    paths = [source.path for source in sources]
+    if all(source.format == "lm-eval" for source in sources):
+        if len({path.parent for path in paths}) == len(paths):
+            paths = [path.parent / "run" for path in paths]
+        elif any(len(arm) > 1 for arm in arms):
+            paths = [path.parent / (stamp(path) or path.name) for path in paths]
+    return _tell_apart(paths)
 
 
 def _tell_apart(paths: list[Path]) -> list[str]:

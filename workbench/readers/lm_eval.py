@@ -147,7 +147,7 @@ class LmEvalSamples(Recognised):
             )
             self.notices.append(Notice("corpus-level-metrics", message))
         if self.results is None:
-            message = f"{self.path} has no results file beside it, so its model is unknown. The arm is named {arm}."
+            message = f"{self.path} has no results file beside it, so the name {arm} stands in for its model."
             self.notices.append(Notice("no-results-file", message))
         if self.unused:
             message = f"Passed over {some(map(str, self.unused))}: only totals. {_REMEDY}"
