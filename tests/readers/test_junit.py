@@ -30,6 +30,10 @@ def test_pytest_reports():
         ('<testcase name="t"><system-err>noise</system-err></testcase>', "ok", "passed"),
         ('<testcase name="t" status="fail"/>', "ok", "failed"),
         ('<testcase name="t" status="notrun"/>', "skipped", None),
+        ('<testcase name="t" status="untested"/>', "skipped", None),
+        ('<testcase name="t" ignored="true"/>', "skipped", None),
+        ('<testcase name="t" status="timeout"/>', "timeout", None),
+        ('<testcase name="t" status="errored"/>', "ok", "error"),
         ('<testcase time="0.0"/>', "aborted", None),
         ('<error message="setup broke"/>', "ok", "error"),
     ],
@@ -44,6 +48,12 @@ def test_a_test_that_passed_on_a_retry_is_flaky(tmp_path):
     (record,) = suite(tmp_path, f'<testcase name="t" time="1,234.5">{retry * 2}</testcase>').records
     assert record.values == {"passed": True, "outcome": "passed", "flaky": True, "retries": 2, "seconds": 1234.5}
     assert "late\nat Clock" in record.output
+
+
+def test_control_characters_written_as_references(tmp_path):
+    failure = "&#27;[1m&#x0;&#10;&#65;&amp;#27;<![CDATA[&#27;]]>&#x1B;."
+    (record,) = suite(tmp_path, f'<testcase name="t"><failure>{failure}</failure></testcase>').records
+    assert record.output == "\x1b[1m\0\nA&#27;&#27;\x1b."
 
 
 def test_colour_codes_are_kept_though_xml_forbids_them(tmp_path):

@@ -20,17 +20,20 @@ _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 _RANKED = {"error": "error", "failure": "failed", "skipped": "skipped"}
 _RETRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
 _LOGS = ("system-out", "system-err")
-# GoogleTest, CTest and Bazel may give the outcome in an attribute alone.
+# GoogleTest, CTest, Bazel and Behave may give the outcome in an attribute alone.
 _BY_ATTRIBUTE = {
-    "error": {"error"},
+    "error": {"error", "errored", "broken"},
     "failed": {"fail", "failed", "failure"},
-    "skipped": {"notrun", "disabled", "skipped", "suppressed", "ignored", "pending"},
-    "aborted": {"interrupted", "cancelled"},
+    "skipped": {"notrun", "disabled", "skip", "skipped", "suppressed", "ignored", "pending", "untested", "undefined"},
+    "aborted": {"interrupted", "cancelled", "canceled", "aborted"},
+    "timeout": {"timeout", "timedout"},
 }
 _CUT_SHORT = ("no element found", "unclosed token", "unclosed CDATA section", "partial character")
 # XML forbids control characters, but runners copy coloured output into reports. While a report is parsed, each is
 # replaced by one of the 32 code points that Unicode keeps for a program's internal use.
 _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+# They also write them as references, which only XML 1.1 allows. In CDATA, a reference is text like any other.
+_REFERENCE = re.compile(rb"<!\[CDATA\[|\]\]>|&#(?:x0{0,4}([01]?[0-9a-fA-F])|0{0,4}([12]?[0-9]|3[01]));")
 _STAND_INS = 0xFDD0
 _RESTORED = {_STAND_INS + code: code for code in range(32)}
 
@@ -75,9 +78,10 @@ class Case:
 
     @property
     def outcome(self) -> str:
-        """passed, failed, error, skipped or aborted."""
+        """passed, failed, error, skipped, aborted or timeout."""
         tags = {part.tag for part in self.parts}
         said = {self.attributes.get(name, "").lower() for name in ("status", "result")}
+        said |= {name for name in ("ignored", "skipped") if self.attributes.get(name, "").lower() == "true"}
         for tag, outcome in _RANKED.items():
             if tag in tags:
                 return outcome
@@ -195,9 +199,24 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def _without_controls(stream: BinaryIO) -> BinaryIO:
-    blocks = iter(lambda: stream.read(1 << 16), b"")
-    swapped = (_CONTROL.sub(lambda found: chr(_STAND_INS + found[0][0]).encode(), block) for block in blocks)
-    return io.BufferedReader(Pieces(swapped))
+    in_cdata = False
+
+    def swap_reference(found: re.Match[bytes]) -> bytes:
+        nonlocal in_cdata
+        if not found[0].startswith(b"&"):
+            in_cdata = found[0].startswith(b"<")
+        elif not in_cdata and (code := int(found[1], 16) if found[1] else int(found[2])) not in b"\t\n\r":
+            return _stand_in(code)
+        return found[0]
+
+    # A block runs on to the end of a line, so that it ends in no reference.
+    blocks = iter(lambda: stream.read(1 << 16) + stream.readline(limits.CHUNK_BYTES), b"")
+    swapped = (_CONTROL.sub(lambda found: _stand_in(found[0][0]), block) for block in blocks)
+    return io.BufferedReader(Pieces(_REFERENCE.sub(swap_reference, block) for block in swapped))
+
+
+def _stand_in(code: int) -> bytes:
+    return chr(_STAND_INS + code).encode()
 
 
 def _restored(text: str) -> str:
