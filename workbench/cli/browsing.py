@@ -70,12 +70,16 @@ def rows(
     listing = Listing(selected, sort)
 
     def blocks() -> list[Block]:
+        from rich.cells import cell_len
+
         names = list(dict.fromkeys(arms))
         lines = [
             [line.id, *(_fitted(str(line.cells[name]), _WIDEST_VALUE) for name in names), str(line.snippet)]
             for line in listing.lines(limit)
         ]
-        taken = sum(max(map(len, column)) + 2 for column in list(zip(["id", *names, ""], *lines, strict=True))[:-1])
+        taken = sum(
+            max(map(cell_len, column)) + 2 for column in list(zip(["id", *names, ""], *lines, strict=True))[:-1]
+        )
         room = max((width_of(sys.stdout) or 160) - taken, 20)
         table = Grid(["id", *names, "text"], [[*line[:-1], _fitted(line[-1], room)] for line in lines])
         listed = f" The first {len(lines):,} are listed." * (len(lines) < len(listing))
@@ -117,7 +121,9 @@ def show(
 
 
 def _fitted(text: str, width: int) -> str:
-    return text if len(text) <= width else f"{text[: width - 1]}…"
+    from rich.cells import cell_len, set_cell_size
+
+    return text if cell_len(text) <= width else f"{set_cell_size(text, width - 1)}…"
 
 
 def _row_lines(row: Row) -> Iterator[str]:

@@ -11,6 +11,7 @@ from workbench.importing.corpus_draft import CorpusDraft
 from workbench.importing.derived import CORRECT, Derived
 from workbench.importing.feed import TEXTS, Feed
 from workbench.importing.options import ImportOptions
+from workbench.importing.verdicts import default_verdict
 from workbench.model import OK, JsonObject
 from workbench.store.database import Database
 from workbench.store.expressions import bad_expression
@@ -43,14 +44,14 @@ class ArmDraft:
         self.notices: list[Notice] = []
         self.texts = [name for name, own in (("output", "output"), ("extras", "arm_extras")) if feed.has(own)]
         self.texts += ["text"] * self._has_own_texts()
-        self._derived = derived = Derived(feed, corpus, feed.verdict or _only_measure(feed, feed.values, of_rows))
+        self._derived = derived = Derived(feed, corpus, feed.verdict or default_verdict(feed, feed.values, of_rows))
         if feed.staged.count:
             for name, sql in options.measures.items():
                 derived.add_measure(name, sql)
             if options.gold:
-                derived.add_correct(options.gold)
+                self.notices += derived.add_correct(options.gold)
         self.fields = derived.fields
-        self.verdict = feed.verdict or _only_measure(feed, self.fields, of_rows)
+        self.verdict = feed.verdict or default_verdict(feed, self.fields, of_rows)
         if options.gold and not options.verdict:
             self.verdict = CORRECT
         self.repair: Repair | None = None
@@ -96,6 +97,8 @@ class ArmDraft:
                 f"({some(dict.fromkeys(ids), 5, rows)}). If that field is a prompt made from the row, name the row's "
                 "own text with --text."
             )
+            if feed.sources[0].roles.get("text") == "messages" and not feed.has("output"):
+                message += " If it is the conversation that the arm produced, give --output messages."
             self.notices.append(Notice("different-inputs", message))
         return bool(rows)
 
@@ -192,13 +195,3 @@ class ArmDraft:
 def volumes_in(db: Database, table: str, texts: list[str]) -> list[int]:
     found = {volume for text in texts for volume in db.column(f"SELECT DISTINCT {text}_volume FROM {table}")}
     return sorted(found - {None})
-
-
-def _only_measure(feed: Feed, fields: list[Field], of_rows: set[str]) -> str | None:
-    """The verdict where nothing names one: the only measure or, with none, the output."""
-    measures = [field.name for field in fields if field.kind != "text"]
-    own = [name for name in measures if name not in of_rows and name.lower() != "status"]
-    if not own and feed.has(OUTPUT):
-        return OUTPUT
-    choices = own or measures or [field.name for field in fields]
-    return choices[0] if len(choices) == 1 else None

@@ -1,6 +1,6 @@
 """Measures that an import works out itself, and the records that it is told to set aside."""
 
-from workbench.errors import WorkbenchError, unknown_name
+from workbench.errors import Notice, WorkbenchError, count, unknown_name
 from workbench.importing.corpus_draft import CorpusDraft
 from workbench.importing.feed import Feed
 from workbench.importing.field_types import canonical_sql
@@ -33,7 +33,7 @@ class Derived:
         else:
             self._add(name, f"{value}::VARCHAR", Field(name, "", "category", "VARCHAR"))
 
-    def add_correct(self, gold: str) -> None:
+    def add_correct(self, gold: str) -> list[Notice]:
         expected = self._row_field(gold)
         if expected is None:
             known = [field.name for field in (*self.feed.values, *self.corpus.fields)]
@@ -42,9 +42,41 @@ class Derived:
         if answer is None:
             remedy = "Name the field that holds the arm's answer with --verdict."
             raise WorkbenchError("--gold has no verdict to hold against", place=self.feed.place, remedy=remedy)
-        self._add(
-            CORRECT, f"{canonical_sql(answer)} = {canonical_sql(expected)}", Field(CORRECT, "", "boolean", "BOOLEAN")
+        if CORRECT in self.sql:
+            remedy = "Drop --gold to use that one, or work out another with --measure."
+            raise WorkbenchError("--gold adds `correct`, which is there already", place=self.feed.place, remedy=remedy)
+        # SNLI and its like mark a row with no agreed answer by a dash. Beside a plus, it is an answer.
+        has_signs = self.db.value(f"SELECT bool_or({expected}::VARCHAR = '+') FROM {self.source}")
+        unknown = "false" if has_signs else f"{expected}::VARCHAR = '-'"
+        given, wanted = canonical_sql(answer), canonical_sql(expected)
+        correct = f"CASE WHEN NOT {unknown} THEN {given} = {wanted} END"
+        self._add(CORRECT, correct, Field(CORRECT, "", "boolean", "BOOLEAN"))
+        return self._doubts(gold, answer, expected, unknown)
+
+    def _doubts(self, gold: str, answer: str, expected: str, unknown: str) -> list[Notice]:
+        """Signs that the answers and the gold ones are not written the same way."""
+        pairs = f"SELECT {answer} AS answer, {expected} AS gold, {unknown} AS unknown, count(*) AS times"
+        given, wanted = canonical_sql("answer"), canonical_sql("gold")
+        unknowns, right, by_case, example = self.db.row(
+            f"SELECT sum(times) FILTER (unknown), sum(times) FILTER (NOT unknown AND {given} = {wanted}), "
+            f"sum(times) FILTER (NOT unknown AND {given} <> {wanted} AND lower({given}) = lower({wanted})), "
+            "min([answer::VARCHAR, gold::VARCHAR]) FILTER (NOT unknown AND answer IS NOT NULL AND gold IS NOT NULL) "
+            f"FROM ({pairs} FROM {self.source} GROUP BY ALL)"
         )
+        doubts = []
+        if unknowns:
+            doubts.append(f"{gold} is a dash for {count(unknowns, 'output')}, left unmeasured.")
+        if by_case:
+            doubts.append(
+                f"only the letter case differs from {gold} in {count(by_case, 'output')}, counted as wrong. "
+                "To allow for that, work the measure out with --measure."
+            )
+        elif example and not right:
+            doubts.append(
+                f"{self.verdict} never equals {gold}, as in {example[0]!r:.40} and {example[1]!r:.40}. If the answer "
+                "is another field, name it with --verdict; if it is written another way, use --measure."
+            )
+        return [Notice("gold", f"{self.feed.name}: {doubt}") for doubt in doubts]
 
     def condition(self, sql: str) -> str:
         return compile_filter(self.db, self.source, sql, self._resolve, known=self.sql, option="--unmeasured-where")

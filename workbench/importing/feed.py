@@ -37,6 +37,8 @@ class Feed:
     values: list[Field] = field(default_factory=list)
     verdict: str | None = None
     """The measure that an option, the format or a usual name makes the verdict."""
+    status_judges: bool = False
+    """Whether a field named `status` says pass or fail, and so is a result like any other."""
     pairing: Literal["id", "text", "position"] = "id"
     repeats: int = 1
     notices: list[Notice] = field(default_factory=list)
@@ -68,7 +70,7 @@ def make_feed(db: Database, name: str | None, members: Sequence[Member], options
     for text in filter(feed.has, TEXTS):
         columns += [f"{text}_{part}::{sql_type} AS {text}_{part}" for part, sql_type in PARTS.items()]
         columns += [f"{text}_whole"] * (options.needs_whole(text) and text in ("text", "output", "reference"))
-    _drop_bare_status(db, source, staged)
+    _weigh_status(db, source, feed)
     feed.verdict = _named_verdict(feed, options) if name is not None else None
     measures = [each for each, facts in staged.values.items() if not facts.wordy]
     likely_verdict = feed.verdict or (measures[0] if len(measures) == 1 else None)
@@ -76,7 +78,8 @@ def make_feed(db: Database, name: str | None, members: Sequence[Member], options
     for owner, known, typed_fields in (("row", staged.fields, feed.fields), ("arm", staged.values, feed.values)):
         for each, facts in known.items():
             is_verdict = owner == "arm" and each == likely_verdict
-            typed = type_field(db, source, staged_column(owner, each), each, facts, is_verdict=is_verdict, mark=mark)
+            stance = None if owner == "arm" and likely_verdict is None else is_verdict
+            typed = type_field(db, source, staged_column(owner, each), each, facts, is_verdict=stance, mark=mark)
             columns += _add_field(feed, typed, owner, each, facts, is_verdict, typed_fields)
     feed.sql = f"(SELECT {', '.join(columns)} FROM {source})"
     if options.verdict is None:
@@ -124,12 +127,15 @@ def _unglobbed(path: str) -> str:
     return "".join(f"[{character}]" if character in "*?[" else character for character in path)
 
 
-def _drop_bare_status(db: Database, source: str, staged: Staged) -> None:
+def _weigh_status(db: Database, source: str, feed: Feed) -> None:
     """A status is kept as a field only where it says more than whether the record is measured."""
-    if name := match_name("status", staged.values):
-        column, known = staged_column("arm", name), (OK, *UNMEASURED_STATUSES)
-        if not db.value(f"SELECT count(*) FROM {source} WHERE lower(trim({column})) NOT IN {known}"):
-            del staged.values[name]
+    if name := match_name("status", feed.staged.values):
+        word, known = f"lower(trim({staged_column('arm', name)}))", (OK, *UNMEASURED_STATUSES)
+        judging = f"count(*) FILTER ({word} IN ('pass', 'passed', 'fail', 'failed'))"
+        others, judgements = db.row(f"SELECT count(*), {judging} FROM {source} WHERE {word} NOT IN {known}")
+        feed.status_judges = bool(judgements)
+        if not others:
+            del feed.staged.values[name]
 
 
 def _named_verdict(feed: Feed, options: ImportOptions) -> str | None:
@@ -138,7 +144,9 @@ def _named_verdict(feed: Feed, options: ImportOptions) -> str | None:
         short = [name for name in names if name in options.measures or not feed.staged.values[name].wordy]
         nested = [name for name in short if plain(name.rpartition(".")[2]) in VERDICT_NAMES]
         only_nested = nested_named(VERDICT_NAMES, nested) if len(nested) == 1 else None
-        return feed.info.verdict or first_named(VERDICT_NAMES, short) or only_nested
+        # Beside a prediction, a score is the model's confidence, which is never held against the gold answer.
+        usual = ("prediction", *VERDICT_NAMES) if options.gold else VERDICT_NAMES
+        return feed.info.verdict or first_named(usual, short) or only_nested
     names += ["output"] * feed.has("output") + ["correct"] * bool(options.gold)
     found = match_name(options.verdict, names)
     if found is None and feed.staged.values:

@@ -10,8 +10,8 @@ from workbench.model import UNMEASURED_STATUSES
 from workbench.store.database import Database
 from workbench.store.manifest import Kind
 
-_TRUE = "('true', 'yes', 'y', 'pass', 'passed', 'correct', 'success', 'wahr', 'vrai', '✓', '1', '1.0')"
-_FALSE = "('false', 'no', 'n', 'fail', 'failed', 'incorrect', 'failure', 'falsch', 'faux', '✗', '0', '0.0')"
+_TRUE = ("true", "yes", "y", "pass", "passed", "correct", "success", "wahr", "vrai", *"✓✔✅", "1", "1.0")
+_FALSE = ("false", "no", "n", "fail", "failed", "incorrect", "failure", "falsch", "faux", *"✗✘❌", "0", "0.0")
 _NO_CATEGORY = ("", "n/a", "#n/a", "nan", "null")
 _NO_NUMBER = (
     *_NO_CATEGORY,
@@ -54,9 +54,13 @@ class _Census(NamedTuple):
     quantities: int
     odd_one: str | None
 
+    @property
+    def are_truths(self) -> bool:
+        return self.values == self.truths > self.plain
+
 
 def word_sql(sql: str) -> str:
-    return f"lower(trim(translate({sql}::VARCHAR, '−\u00a0\u202f\t\r０１２３４５６７８９．', '-    0123456789.')))"
+    return f"lower(trim(translate({sql}::VARCHAR, '−\u00a0\u202f\t\r\n０１２３４５６７８９．', '-     0123456789.')))"
 
 
 def canonical_sql(sql: str) -> str:
@@ -66,7 +70,7 @@ def canonical_sql(sql: str) -> str:
         f"(CASE WHEN {word} IN {_TRUE} THEN '1' WHEN {word} IN {_FALSE} THEN '0' "
         f"WHEN regexp_full_match({word}, '{_INTEGER}') THEN {word}::BIGINT::VARCHAR "
         f"WHEN regexp_full_match({word}, '{_PLAIN}') THEN regexp_replace({word}::DOUBLE::VARCHAR, '\\.0$', '') "
-        f"ELSE trim({sql}::VARCHAR) END)"
+        f"ELSE trim({sql}::VARCHAR, ' \t\r\n') END)"
     )
 
 
@@ -80,9 +84,12 @@ def decimal_mark(db: Database, source: str, columns: Iterable[str]) -> str | Non
 
 
 def type_field(
-    db: Database, source: str, column: str, name: str, staged: StagedField, *, is_verdict: bool, mark: FindMark
+    db: Database, source: str, column: str, name: str, staged: StagedField, *, is_verdict: bool | None, mark: FindMark
 ) -> Typed:
-    """Strings in a typed format stay strings, unless they are the verdict or stand among numbers."""
+    """Strings in a typed format stay strings, unless they are the verdict or stand among numbers.
+
+    `is_verdict` is None where that is still open. Words such as pass and fail are then read as booleans.
+    """
     types = staged.types - {"nan"}
     nan = f"{column} IN ('NaN', 'Infinity')" if "nan" in staged.types else None
     if staged.wordy or staged.long:
@@ -91,9 +98,12 @@ def type_field(
         return _converted("boolean", "BOOLEAN", column, column, nan)
     if types <= {"int", "float"}:
         return _converted("number", "DOUBLE" if "float" in types else "BIGINT", column, column, nan)
-    if "other" in types or (types == {"str"} and not is_verdict):
-        remark = None if "other" in types else _numbers_as_text(name, _take_census(db, source, column))
-        return _converted("category", "VARCHAR", column, column, nan, remark)
+    if "other" in types:
+        return _converted("category", "VARCHAR", column, column, nan)
+    if types == {"str"} and not is_verdict:
+        seen = _take_census(db, source, column)
+        if is_verdict is not None or not seen.are_truths:
+            return _converted("category", "VARCHAR", column, column, nan, _numbers_as_text(name, seen))
     return _type_by_content(db, source, column, name, staged, mark)
 
 
@@ -118,7 +128,7 @@ def _type_by_content(db: Database, source: str, column: str, name: str, staged: 
     def number(value: str, sql_type: str, notice: Notice | None) -> Typed:
         return _converted("number", sql_type, column, value, is_hole, notice)
 
-    if seen.values == seen.truths > seen.plain:
+    if seen.are_truths:
         return _converted("boolean", "BOOLEAN", column, f"({word} IN {_TRUE})", is_hole, remark("true and false"))
     commas_fit, groups_fit = seen.values == seen.decimal_commas > 0, seen.values == seen.grouped > 0
     with_comma = f"translate({word}, ',. ', '.')"

@@ -6,8 +6,9 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.errors import Notice, WorkbenchError, count, some
+from workbench.errors import Notice, WorkbenchError, some
 from workbench.importing.assembly import Assembled, Assembly, rejects_json
+from workbench.importing.cautions import cautions
 from workbench.importing.feed import Feed, make_feed
 from workbench.importing.naming import name_arms, stem
 from workbench.importing.options import ImportOptions
@@ -95,6 +96,7 @@ def _import(
             feeds = _feeds(db, read, options)
             with nullcontext() if options.dry_run else import_lock(store):
                 assembled = Assembly(store, db, feeds, options).write(draft / INDEX, stem(paths[0]))
+                doubts = list(cautions(db, read, feeds, assembled.arms, options))
                 changed = assembled.corpus_is_new or bool(assembled.new_arms)
                 if changed and not options.dry_run:
                     publish(store, draft, _gather(store, assembled, scratch, draft))
@@ -109,7 +111,7 @@ def _import(
         sources=[_describe(each, feeds, assembled.arms) for each in read],
         rejected=rejects_json(read),
         dry_run=options.dry_run,
-        warnings=[*notices, *reader.notices, *assembled.notices, *_cautions(read, assembled.arms)],
+        warnings=[*notices, *reader.notices, *assembled.notices, *doubts],
         only_ids=only_ids,
     )
 
@@ -156,18 +158,3 @@ def _describe(read: ReadSource, feeds: list[Feed], arms: list[Arm]) -> JsonObjec
         "roles": read.roles | verdict,
         "arms": [arm.name for arm in own],
     }
-
-
-def _cautions(read: list[ReadSource], arms: list[Arm]) -> Iterator[Notice]:
-    if by_position := [arm.name for arm in arms if arm.pairing == "position"]:
-        message = f"With no ids and no unique texts, the rows of {some(by_position)} pair by position."
-        yield Notice("paired-by-position", f"{message} If a field identifies a row, name it with --id.")
-    if empty := [arm for arm in arms if not arm.rows_with_output and not any(field.measured for field in arm.fields)]:
-        yield Notice("nothing-measured", f"{some(arm.name for arm in empty)} measured nothing.")
-    if open_ended := [arm for arm in arms if arm.verdict is None and arm not in empty]:
-        message = f"No measure of {some(arm.name for arm in open_ended)} is plainly the verdict."
-        choices = some(open_ended[0].measure_names, 8)
-        yield Notice("no-verdict", f"{message} Name one of {choices} with --verdict here, or with --on later.")
-    if rejects := [each for source in read for each in source.rejects]:
-        places = some((f"{each.file}:{each.line}" if each.line else each.file for each in rejects), 3)
-        yield Notice("rejected", f"{count(len(rejects), 'bad record')} left out: {places}.")

@@ -10,7 +10,7 @@ from workbench.errors import Notice, WorkbenchError, some, unknown_name
 from workbench.importing.columns import Survey, flatten
 from workbench.importing.options import ImportOptions
 from workbench.importing.parts import Staging, TablePart, stage_records
-from workbench.importing.roles import VERDICT_NAMES, Roles, find_roles, first_named, match_name
+from workbench.importing.roles import VERDICT_NAMES, Roles, corpus_files, find_roles, first_named, match_name
 from workbench.importing.staged import Staged, StagedPart
 from workbench.importing.tables import UNNAMED
 from workbench.importing.workers import WORTH_A_PROCESS, stage_parts, worker_count
@@ -32,6 +32,8 @@ class ReadSource:
     parts: list[int] = field(default_factory=list)
     """The numbers that its records' ordinals start with."""
     survey: Survey = field(default_factory=Survey)
+    is_corpus: bool = False
+    """Whether the other files of the import show that this one holds no arm."""
 
     @property
     def line_word(self) -> str:
@@ -74,6 +76,9 @@ class SourceReader:
             self.notices.append(Notice("passed-over", f"Passed over, having no id, text, verdict or output: {names}."))
         kept = [read for read in every if not any(read is stray for stray in strays)]
         tables = [(read, table) for read, table in tables if not any(read is stray for stray in strays)]
+        surveys = [read.survey for read, _ in tables]
+        for (read, _), is_corpus in zip(tables, corpus_files(surveys, self._options), strict=True):
+            read.is_corpus = is_corpus
         self._total = sum(read.source.size for read in kept)
         for read in kept:
             if isinstance(read.source, Recognised):
@@ -107,7 +112,7 @@ class SourceReader:
     def _read_tables(self, tables: list[tuple[ReadSource, Table]]) -> None:
         """Roles come from a sample. A file whose later records would change them, or its encoding, is read again."""
         while tables:
-            roles = [find_roles(read.survey, self._options) for read, _ in tables]
+            roles = [self._roles(read) for read, _ in tables]
             parts = [self._parts(table, own) for (_, table), own in zip(tables, roles, strict=True)]
             outcomes = iter(stage_parts([part for own in parts for part in own], self._advance))
             again = []
@@ -116,7 +121,7 @@ class SourceReader:
                 read.parts = [part.staging.number for part in own_parts]
                 read.take(staged)
                 table.notices = [notice for own in notices for notice in own]
-                if (read.rejects and table.reconsider()) or find_roles(read.survey, self._options) != used:
+                if (read.rejects and table.reconsider()) or self._roles(read) != used:
                     again.append((read, table))
                     self._total += table.size
                     continue
@@ -124,12 +129,18 @@ class SourceReader:
                 self._finish_table(read, used)
             tables = again
 
+    def _roles(self, read: ReadSource) -> Roles:
+        return find_roles(read.survey, self._options, read.is_corpus)
+
     def _parts(self, table: Table, roles: Roles) -> list[TablePart]:
         parts = worker_count() if table.splittable and table.size > WORTH_A_PROCESS else 1
         return [TablePart(table, roles, part, parts, self._staging()) for part in range(parts)]
 
     def _finish_table(self, read: ReadSource, roles: Roles) -> None:
         read.roles = roles.report(read.survey)
+        if roles.secrets:
+            message = f"{read.source.path}: the values of {some(roles.secrets)} look like secrets, and were not stored."
+            self.notices.append(Notice("redacted", message))
         if read.arms:
             return
         if not (self._options.arm and self._options.corpus):

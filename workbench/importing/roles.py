@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.importing.columns import Seen, Survey
 from workbench.importing.options import ImportOptions
 from workbench.model import JsonObject
+from workbench.readers.secrets import is_secret_setting
 
 ID_NAMES = ("id", "uuid", "key")
 TEXT_NAMES = ("text", "input", "prompt", "question", "instruction", "messages")
@@ -44,6 +45,8 @@ class Roles:
     whole: frozenset[str]
     short_reference: bool
     """Whether the reference is a plain value, and so worth keeping as a field to filter by as well."""
+    secrets: tuple[str, ...]
+    """Fields that hold the keys or tokens of a config which the records repeat."""
 
     def report(self, survey: Survey) -> JsonObject:
         """The roles that were filled, for the user."""
@@ -71,8 +74,10 @@ def match_name(wanted: str | None, names: Iterable[str]) -> str | None:
 
 
 def first_named(wanted: Sequence[str], names: Iterable[str]) -> str | None:
+    """The match of the earliest of `wanted` that has one. `isCorrect` passes for `is_correct`."""
     names = list(names)
-    return next((found for each in wanted if (found := match_name(each, names))), None)
+    spellings = (spelling for each in wanted for spelling in dict.fromkeys((each, each.replace("_", ""))))
+    return next((found for each in spellings if (found := match_name(each, names))), None)
 
 
 def nested_named(wanted: Sequence[str], names: Iterable[str]) -> str | None:
@@ -81,8 +86,24 @@ def nested_named(wanted: Sequence[str], names: Iterable[str]) -> str | None:
     return next((name for each in wanted for name in by_depth if plain(name.rpartition(".")[2]) == each), None)
 
 
-def find_roles(survey: Survey, options: ImportOptions) -> Roles:
-    return _Finder(survey, options).roles()
+def find_roles(survey: Survey, options: ImportOptions, is_corpus: bool = False) -> Roles:
+    roles = _Finder(survey, options).roles()
+    return replace(roles, sides=()) if is_corpus else roles
+
+
+def corpus_files(surveys: Sequence[Survey], options: ImportOptions) -> list[bool]:
+    """Which of one command's files only supply the texts that the others leave out, whatever else they say of a row."""
+    roles = [find_roles(survey, options) for survey in surveys]
+    textless = [(survey, own) for survey, own in zip(surveys, roles, strict=True) if survey.names and not own.text]
+    results = [name for survey, own in textless for name in survey.names if name not in (*own.ids, own.group, own.gold)]
+    results += filter(None, (options.verdict, *VERDICT_NAMES))
+
+    def supplies_texts(survey: Survey, own: Roles) -> bool:
+        outputs = any(side.name or side.output or side.match or side.spans in survey.names for side in own.sides)
+        is_arm = outputs or own.arm or own.repeat or first_named(results, survey.names)
+        return bool(own.text and own.ids and not is_arm)
+
+    return [bool(textless) and supplies_texts(survey, own) for survey, own in zip(surveys, roles, strict=True)]
 
 
 class _Finder:
@@ -96,7 +117,7 @@ class _Finder:
         for name in [name for _, name in options.named_fields()] + [options.gold, options.verdict]:
             if name and name not in self.claimed:
                 self.claimed[name] = match_name(name, self.survey.names)
-        side_names = [name for each in options.arms if (name := self.claimed[each])]
+        side_names = list(dict.fromkeys(name for each in options.arms if (name := self.claimed[each])))
         for taken in self.claimed.values():
             self._take(taken)
         arm = self._given(options.arm_field) or self._scalar(() if options.rows or options.arms else ("arm",))
@@ -119,7 +140,14 @@ class _Finder:
             if arm or repeat or not text or self._is_result(side):
                 sides = [side]
         short = reference is not None and _is_measure(self.survey.names[reference])
-        return Roles(ids, text, reference, gold, group, repeat, arm, tuple(sides), self.survey.keyed_by_data(), short)
+        whole = self.survey.keyed_by_data()
+        return Roles(ids, text, reference, gold, group, repeat, arm, tuple(sides), whole, short, self._secrets(sides))
+
+    def _secrets(self, sides: list[Side]) -> tuple[str, ...]:
+        """Those under `--config-field` are left to the arm's config, which has its own redacted."""
+        stated = tuple(f"{name}." for side in sides for name in side.config)
+        strings = (name for name, seen in self.survey.names.items() if str in seen.types)
+        return tuple(name for name in strings if is_secret_setting(name) and not f"{name}.".startswith(stated))
 
     def _given(self, option: str | None) -> str | None:
         return self.claimed.get(option) if option else None

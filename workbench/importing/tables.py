@@ -9,6 +9,7 @@ from workbench.importing.batch import Batch
 from workbench.importing.columns import Column, Survey, flatten, leaves
 from workbench.importing.roles import Roles, Side
 from workbench.model import OK, UNMEASURED_STATUSES, Json, JsonObject
+from workbench.readers.secrets import REDACTED
 from workbench.readers.sources import Chunk, Reject
 from workbench.store.manifest import VERDICT
 
@@ -58,6 +59,8 @@ class _Splitter:
         for side in roles.sides:
             claimed |= {side.output, side.spans, *(side.match or ()), *side.config}
         rest = leaves(self.columns, {name for name in claimed if name is not None})
+        for name in rest.keys() & roles.secrets:
+            rest[name] = Column.of([each and REDACTED for each in rest[name].values])
         owned = [_take_side(rest, side) for side in roles.sides]
         kept = (roles.gold, roles.reference if roles.short_reference else None)
         shared.fields = rest | {name: self.columns[name] for name in kept if name in self.columns}

@@ -59,6 +59,8 @@ def turns(value: Json) -> list[Turn] | None:
         return [_turn(entry) for entry in value]
     if isinstance(value, dict) and any(_is_conversation(value.get(key)) for key in _LIST_KEYS):
         return _envelope_turns(value)
+    if isinstance(value, dict) and isinstance(value.get("body"), dict) and (inside := turns(value["body"])):
+        return inside + _envelope_turns({key: each for key, each in value.items() if key != "body"})
     return None
 
 

@@ -121,6 +121,10 @@ def _in_folder(root: Path, options: ReadOptions, scratch: Path) -> tuple[list[So
 
 def _records_among(objects: dict[Path, frozenset[str]]) -> list[Path]:
     """The files that each hold one result, going by the fields that most of them share."""
+    names = Counter(file.name for file in objects)
+    judged = {file.name for file, keys in objects.items() if not hints.VERDICT_NAMES.isdisjoint(map(str.lower, keys))}
+    if any(names[name] > 1 for name in judged):  # A folder for each row, which may also have its settings and so on.
+        objects = {file: keys for file, keys in objects.items() if file.name in judged}
     seen = Counter(key for keys in objects.values() for key in keys)
     shared = {key for key, times in seen.items() if times > 1 and 2 * times > len(objects)}
     return [file for file, keys in objects.items() if hints.count_roles(keys & shared)]

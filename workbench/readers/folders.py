@@ -11,6 +11,7 @@ from workbench.errors import Notice, WorkbenchError, count, some
 from workbench.model import JsonObject, Scalar
 from workbench.readers import charsets, limits
 from workbench.readers.compression import unreadable
+from workbench.readers.json_document import JsonDocumentTable
 from workbench.readers.sources import Chunk, Reject, Table
 from workbench.readers.streams import find_encoding, json_fault, parse_document, read_document
 
@@ -81,6 +82,8 @@ def join_partitions(tables: Sequence[Table], root: Path) -> list[Table]:
 def _data_set(table: Table, root: Path) -> Path | None:
     """The path of the data set that this file is a part of."""
     folder, name = table.path.parent, table.path.name
+    if key := _only_key(table):
+        return folder if key == table.path.stem else folder.parent if key == folder.name and folder != root else None
     while folder != root and _HIVE_KEY.fullmatch(folder.name):
         folder = folder.parent
     if shard := _SHARD.fullmatch(name):
@@ -92,7 +95,14 @@ def _data_set(table: Table, root: Path) -> Path | None:
     return None
 
 
+def _only_key(table: Table) -> str | None:
+    """The id of a file that holds one result under it. Such files are parts of one run if it is also their path."""
+    return table.only_key if isinstance(table, JsonDocumentTable) and table.length == 1 else None
+
+
 def _joined(path: Path, tables: list[Table], root: Path) -> PartitionedTable:
+    for table in filter(_only_key, tables):
+        table.notices = [notice for notice in table.notices if notice.code != "layout"]
     keys = [_hive_keys(table.path.parent, root) for table in tables]
     for name in {name for each in keys for name in each}:
         values = {each[name] for each in keys if each.get(name) is not None}

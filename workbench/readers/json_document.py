@@ -29,6 +29,8 @@ class JsonDocumentTable(Table):
     """The path to the records: '' for the object's own keys, None where the object is itself the one record."""
     named_fields: tuple[str, ...] = ()
     length: int = 1
+    only_key: str | None = None
+    """The key of its one record, if that is all the object holds."""
 
     def chunks(self, part: int = 0, parts: int = 1) -> Iterator[Chunk]:
         if part:
@@ -100,6 +102,7 @@ class JsonDocumentTable(Table):
             self.notices.append(Notice("records", f"{self.path}: the records are those at {self.records!r}.{rest}"))
         elif layout:
             self.records = ""
+            self.only_key = next(iter(document)) if len(document) == 1 else None
             self.notices.append(Notice("layout", f"{self.path} was read as {layout.description.rstrip('.')}."))
         elif not any(value not in (None, [], {}) for value in document.values()):
             raise WorkbenchError("it holds no records", place=str(self.path), remedy="Check the run that wrote it.")

@@ -6,7 +6,8 @@ from itertools import islice
 
 from workbench.errors import count, some
 from workbench.model import Json, JsonObject
-from workbench.readers import hints
+from workbench.readers import hints, id_lists
+from workbench.readers.shapes import objects_in
 
 _LONGEST_CATEGORY = 40
 _SAMPLE = 200
@@ -30,6 +31,9 @@ def find_layout(document: JsonObject) -> Layout | None:
         return None
     if _is_split(document):
         return Layout(_split_rows, "a table of columns and data", certain=True)
+    if lists := id_lists.lists_of_ids(document):
+        described = f"lists of ids by outcome ({_named(lists)}). A row that no list names is unmeasured"
+        return Layout(id_lists.rows, described, certain=True)
     if all(isinstance(value, dict) for value in values):
         return _layout_of_objects(document, values)
     if all(isinstance(value, list) for value in values):
@@ -100,7 +104,9 @@ def _layout_of_lists(document: JsonObject, lists: list[list[Json]]) -> Layout | 
             return None
         names = keys_of(shapes)
         has_id = any(map(hints.is_id_name, names))
-        if not has_id and ("arm" in names or (ids and len(filled) > max(map(len, filled)))):
+        short = len(filled) > max(map(len, filled))
+        keyed_by_own_id = has_id and (short or hints.are_serial(document)) and _repeat_their_keys(document)
+        if keyed_by_own_id or (not has_id and ("arm" in names or (ids and short))):
             return Layout(_lists_by_id, f"{_keyed_by_id(document)}, each with a list of records", certain=True)
         return Layout(_lists_by_arm, f"{_arms(document)}, each with a list of records", bool(hints.count_roles(names)))
     if ids:
@@ -112,6 +118,16 @@ def _layout_of_lists(document: JsonObject, lists: list[list[Json]]) -> Layout | 
             return None
         return Layout(_column_lists, f"columns ({_named(document)})", bool(hints.count_roles(document)))
     return None
+
+
+def _repeat_their_keys(document: JsonObject) -> bool:
+    """Whether each list's key is the only id that its records have, and so no arm's name."""
+    for key, records in islice(document.items(), _SAMPLE):
+        for record in objects_in(records)[:_SAMPLE]:
+            ids = [record["id"]] if "id" in record else [record[name] for name in record if hints.is_id_name(name)]
+            if list(map(str, ids)) != [key]:
+                return False
+    return True
 
 
 def _inner_keys_are_ids(outer: JsonObject, inner: Collection[str]) -> bool:

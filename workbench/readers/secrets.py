@@ -25,6 +25,7 @@ _KEY_KINDS = frozenset({"api", "access", "auth", "private", "secret", "refresh",
 # `api_key_env` and `auth_type` describe a secret without holding it.
 _DESCRIPTIONS = frozenset({"env", "envar", "var", "name", "type", "mode", "method", "file", "path", "required"})
 _ENVIRONMENTS = frozenset({"env", "envs", "environ", "environment", "envvars", "environmentvariables"})
+_CONFIG = re.compile(r"\w*(config|cfg|settings|headers)|(model|client|llm)_?(args|kwargs|params)", re.IGNORECASE)
 _PLAIN_HEADERS = frozenset({"accept", "content-type", "user-agent", "anthropic-version", "anthropic-beta"})
 
 _KEY_SHAPES = re.compile(
@@ -74,6 +75,13 @@ def redact_text(text: str) -> str:
             pieces += [text[copied : value.start()], quote, REDACTED, quote]
             copied = value.end()
     return "".join(pieces) + text[copied:]
+
+
+def is_secret_setting(path: str) -> bool:
+    """Whether a record's field, by its dotted name, is an API key or another secret inside a config."""
+    *parents, name = path.split(".")
+    in_config = any(map(_CONFIG.fullmatch, parents))
+    return _names_a_secret(name) and (in_config or "".join(_WORD.findall(name)).lower().endswith("apikey"))
 
 
 def _names_a_secret(name: str) -> bool:
