@@ -36,6 +36,7 @@ async def test_a_blind_queue_stays_blind_until_its_report_is_asked_for(tmp_path)
     store = queued(tmp_path, 8, blind=True)
     read_by(store, "tester", *["only-left"] * 6)
     async with driving(store, (120, 40)) as typed:
+        assert "First rows" not in typed.text
         screens = [await typed(keys) for keys in ("u", "y", "\r", "v", "j", "f", "qqe")]
         assert screens[3].count("only-left") == 6
         for screen in screens:
@@ -54,7 +55,8 @@ async def test_others_labels_are_hidden_from_one_who_is_still_reading(tmp_path):
     read_by(store, "tester", "a-right")
     async with driving(store, (120, 40)) as typed:
         screen = await typed("u\r")
-        assert not any(word in screen for word in ("second", "all the same", "conflict"))
+        assert "tester read 1 of the 2 rows" in screen
+        assert not any(word in screen for word in ("second read", "all the same", "conflict", "agree"))
         screen = await typed("vo")
         assert "hidden while you are reading" in screen
         assert "both-wrong" not in screen

@@ -7,6 +7,7 @@ from tests.tui.driving import driving
 from tests.tui.reading import events, labels
 from tests.tui.studies import imported, study
 from workbench.review.report import make_report
+from workbench.tui.browse import row_list
 
 
 async def test_the_look(tmp_path):
@@ -92,6 +93,16 @@ async def test_a_label_given_from_a_list_is_recorded_as_picked_by_hand(tmp_path)
     (queue,) = store.catalogue().queues
     report = make_report(store, queue, "tester").figures
     assert (report["order"], report["evidence"], report["population"]) == ("picked", "convenience", 10)
+
+
+async def test_a_long_list_gets_a_queue_for_each_stretch_that_is_labelled_in(tmp_path, monkeypatch):
+    monkeypatch.setattr(row_list, "MOST_IN_A_QUEUE", 4)
+    store = study(tmp_path)
+    async with driving(store) as typed:
+        assert "7 of 10" in await typed("asid desc\rjjjjj\r1q")
+        await typed("G\r2q")
+    assert labels(tmp_path) == [("r4", "a-right"), ("r0", "b-right")]
+    assert [(queue.order, queue.population) for queue in store.catalogue().queues] == [("picked", 4), ("picked", 2)]
 
 
 async def test_picked_rows_make_a_queue_of_their_own(tmp_path):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from workbench.analysis.selection import Selected
 from workbench.document import shown_value
 from workbench.model import ABSENT, OK, Json, JsonObject
-from workbench.store.database import literal
+from workbench.store.database import listed, literal
 from workbench.store.manifest import OUTPUT
 from workbench.store.rows import Entry, ResultEntry, read_entries
 from workbench.store.texts import TextRef
@@ -75,11 +75,12 @@ class Listing:
         return self._size
 
     def page(self, start: int, size: int) -> list[Line]:
-        positions = list(range(start, min(start + size, self._size)))
-        if self._table and positions:
-            between = f"rowid BETWEEN {positions[0]} AND {positions[-1]}"
-            positions = self.frame.db.column(f"SELECT position FROM {self._table} WHERE {between} ORDER BY rowid")
-        return [self._line(entry) for entry in read_entries(self.frame, positions)]
+        return [self._line(entry) for entry in read_entries(self.frame, self._positions(start, size))]
+
+    def ids(self, start: int, size: int) -> list[str]:
+        """Those of a page, in no order."""
+        wanted = listed(self._positions(start, size), "INTEGER")
+        return self.frame.db.column(f"SELECT id FROM {self.frame.tables['r']} WHERE position IN {wanted}")
 
     def lines(self, limit: int | None = None) -> Iterator[Line]:
         end = self._size if limit is None else min(limit, self._size)
@@ -94,6 +95,13 @@ class Listing:
     def close(self) -> None:
         if self._table:
             self.frame.db.drop(self._table)
+
+    def _positions(self, start: int, size: int) -> list[int]:
+        indexes = range(start, min(start + size, self._size))
+        if not (self._table and indexes):
+            return list(indexes)
+        between = f"rowid BETWEEN {indexes[0]} AND {indexes[-1]}"
+        return self.frame.db.column(f"SELECT position FROM {self._table} WHERE {between} ORDER BY rowid")
 
     def _line(self, entry: Entry) -> Line:
         cells = {arm.name: self._cell(side, entry.arms[side]) for side, arm in enumerate(self.frame.arms)}

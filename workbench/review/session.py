@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 from workbench.errors import WorkbenchError, unknown_name
@@ -157,9 +158,11 @@ class Session:
         """Whether the reviewer has begun and not finished, so that others' labels could sway theirs."""
         return bool(self._trail.shown) and not self.finished
 
-    @property
+    @cached_property
     def other_labellers(self) -> list[Labeller]:
-        return [each for each in self._opened.trails.labellers(self.queue.uuid) if each != self._labeller]
+        """Those who had a label that counts here when this was first asked."""
+        others = (each for each in self._opened.labellers() if each != self._labeller)
+        return [each for each in others if self._opened.marks(each).counted()]
 
     def judged(self, *, by_others: bool = False) -> list[Judged]:
         """The labels and skips among the rows to be read, in their order."""

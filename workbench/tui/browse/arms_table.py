@@ -24,8 +24,17 @@ def arms_table(page: Page, study: Study, picked: Sequence[Arm], show: Callable[[
     fields = [each.field for each in summaries if each and each.field]
     is_rate = all(field.two_valued for field in fields)
     scale = full_bar((finite(field.mean) for field in fields), rates=is_rate)
+    repeated = any(arm.repeats > 1 for arm in study.arms)
     order = {arm.uid: f"{number}●" for number, arm in enumerate(picked, 1)}
-    header = [*[""] * bool(picked), "arm", "total", "rate" if is_rate else "mean", "", "unmeasured"]
+    header = [
+        *[""] * bool(picked),
+        "arm",
+        *["runs"] * repeated,
+        "total",
+        "rate" if is_rate else "mean",
+        "",
+        "unmeasured",
+    ]
     lines: list[list[Cell]] = []
     for arm, summary in zip(study.arms, summaries, strict=True):
         name = shortened(arm.name, max(page.width // 3, 12))
@@ -33,7 +42,9 @@ def arms_table(page: Page, study: Study, picked: Sequence[Arm], show: Callable[[
             name, f"shows all about {arm.name}", partial(show, arm), "bold", f"arm {arm.uid}", study.all_rows([arm])
         )
         figures = _figures(study, summary, scale, min(page.width // 9, 30), rows) if summary else ["…", "", "", ""]
-        lines.append([*[(order.get(arm.uid, ""), "key")] * bool(picked), spot, *figures])
+        lines.append(
+            [*[(order.get(arm.uid, ""), "key")] * bool(picked), spot, *[f"{arm.outputs:,}"] * repeated, *figures]
+        )
     room = page.width - _width([header, *lines])
     marks = {"shipped": study.shipped, "never read": study.unread}
     for signs in (False, True):
@@ -61,9 +72,8 @@ def _width(lines: Sequence[Sequence[Cell]]) -> int:
 
 def _marks(arm: Arm, marks: Mapping[str, set[str]], signs: bool) -> Cell:
     own = [word for word, names in marks.items() if arm.name in names]
-    return " ".join(map(_SIGNS.__getitem__, own)) if signs else ", ".join(
-        own
-    ), "good" if "shipped" in own else "warning"
+    told = " ".join(_SIGNS[word] for word in own) if signs else ", ".join(own)
+    return told, "good" if "shipped" in own else "warning"
 
 
 def _shared_config(study: Study, width: int) -> str:

@@ -151,6 +151,9 @@ class BoardScreen(WorkingScreen):
         spot = self.pane.spot
         return [(f" {self.key_of('open')}", "key"), (f" {spot.does}", "")] if spot else []
 
+    def place(self) -> str:
+        return "" if self.pane.title else self.pane.place
+
     def adapt(self, action: Action) -> Action | None:
         if action.name in ("next_pane", "previous_pane", "zoom") and len(self.panes) < 2:
             return None

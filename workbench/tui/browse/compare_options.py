@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.store.manifest import Arm
 from workbench.tui.browse.board import heading
 from workbench.tui.browse.chooser import measure_choices
-from workbench.tui.browse.form import FormScreen, comma_separated
+from workbench.tui.browse.form import FormScreen, comma_separated, settings_table
 from workbench.tui.browse.page import Page
 from workbench.tui.lines import Line
 
@@ -61,7 +61,7 @@ class OptionsScreen(FormScreen):
                 "allow arms that were given other texts",
             ),
         ]
-        page.table([], settings, left=(0, 1, 2))
+        settings_table(page, settings)
 
     def _set(self, **changes: Any) -> None:
         self._options = replace(self._options, **changes)

@@ -11,7 +11,7 @@ from workbench.review.export_files import format_of
 from workbench.review.labels import UNSURE
 from workbench.store.events import Queue
 from workbench.tui.browse.board import heading
-from workbench.tui.browse.form import FormScreen, comma_separated
+from workbench.tui.browse.form import FormScreen, comma_separated, settings_table
 from workbench.tui.browse.page import Page
 from workbench.tui.browse.working import reworded
 from workbench.tui.lines import Line
@@ -51,7 +51,7 @@ class ExportScreen(FormScreen):
             self.typed("only labels", ", ".join(self._labels), "every label", self._set_labels, f"any of {labels}"),
             self.switch("unread rows", self._everything, self._set_everything, "include the rows with no label"),
         ]
-        page.table([], settings, left=(0, 1, 2))
+        settings_table(page, settings)
         page.section("Written" if self._exported else "To be written")
         for path in (self._path, provenance_path(self._path)):
             page.paragraph(str(path), "name")

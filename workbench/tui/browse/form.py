@@ -1,19 +1,33 @@
 """A screen of settings, each changed by Enter, under a button that needs none of them changed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.tui.browse.board import SheetScreen
 from workbench.tui.browse.chooser import choose
-from workbench.tui.browse.page import Cell, Spot, shortened
+from workbench.tui.browse.page import Cell, Page, Spot, shortened, width_of_cell
 from workbench.tui.browse.working import explained
 
-Setting = list[Cell]
+_NAMES = 22
 
-_NAMES, _NOTES = 22, 52
-_NOTES_FROM = 116
-"""On a narrower screen, only the footer has the note."""
+
+class Setting(NamedTuple):
+    name: str
+    value: Spot
+    note: str
+
+
+def settings_table(page: Page, settings: Sequence[Setting]) -> None:
+    """Where the notes don't fit, only the footer has them."""
+    values = [replace(each.value, text=shortened(each.value.text, page.width - _NAMES)) for each in settings]
+    noted = _NAMES + max(map(width_of_cell, values)) + max(len(each.note) for each in settings) <= page.width
+    lines: list[list[Cell]] = [
+        [each.name, value, (each.note * noted, "dim")] for each, value in zip(settings, values, strict=True)
+    ]
+    page.table([], lines, left=(0, 1, 2))
 
 
 def comma_separated(typed: str) -> tuple[str, ...]:
@@ -21,7 +35,7 @@ def comma_separated(typed: str) -> tuple[str, ...]:
 
 
 class FormScreen(SheetScreen):
-    """Each method gives a line for `Page.table`: the setting's name, its value and a note on it."""
+    """Each method gives a line for `settings_table`."""
 
     def typed(self, name: str, value: str, unset: str, use: Callable[[str], object], note: str = "") -> Setting:
         def accept(text: str) -> None:
@@ -43,8 +57,4 @@ class FormScreen(SheetScreen):
         return self._setting(name, "yes" if on else "no", on, partial(use, not on), note)
 
     def _setting(self, name: str, shown: str, is_set: bool, edit: Callable[[], object], note: str) -> Setting:
-        width = self.app.size.width
-        noted = width >= _NOTES_FROM
-        text = shortened(shown, width - _NAMES - _NOTES * noted)
-        spot = Spot(text, f"changes {name}: {note}", edit, "key" if is_set else "", name)
-        return [name, spot, (note * noted, "dim")]
+        return Setting(name, Spot(shown, f"changes {name}: {note}", edit, "key" if is_set else "", name), note)

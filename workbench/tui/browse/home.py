@@ -88,6 +88,7 @@ class HomeScreen(GlimpsingScreen):
         corpus = next((each for each in catalogue.corpora if each.lineage == self._lineage), usual)
         current = {arm.lineage: arm for arm in catalogue.arms}
         self._picked = [current[arm.lineage] for arm in self._picked if arm.lineage in current]
+        self._recent = self._recent if catalogue.queues else []
         self._study = study = Study(store, corpus, self._measures.get(corpus.lineage)) if corpus else None
         self._notices = store.damage() + rejected_records(study.arms if study else [])
         self.refill()
@@ -161,6 +162,10 @@ class HomeScreen(GlimpsingScreen):
         bands += [[(self._warnings, 1)]] * bool(self._notices or self._told_findings)
         bands += [[(self._matrix, 1)]] * bool(study and len(study.measured) > 1)
         return bands + [[(self._queues, 1)]] * bool(self._recent and height >= _QUEUES_FROM_HEIGHT)
+
+    def spare_bands(self) -> list[Band]:
+        # Rows with their arms' names, shown unasked, would undo a blind queue.
+        return [] if any(each.unfinished and each.queue.blind for each in self._recent) else super().spare_bands()
 
     @property
     def _told_findings(self) -> list[Finding]:

@@ -1,21 +1,26 @@
 """One queue: its progress and report, and the ways on to reading, its labels and an export."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
-from workbench.document import as_markdown
+from workbench.document import Block, as_markdown
 from workbench.errors import WorkbenchError, count
+from workbench.model import JsonObject
 from workbench.review.labels import UNSURE
 from workbench.review.queues import QueueOptions, make_conflicts_queue
 from workbench.review.report import Report, make_report
+from workbench.review.report_blocks import report_blocks
 from workbench.review.session import Progress, Session
 from workbench.review.statement import span
 from workbench.store.events import Queue
+from workbench.store.store import Store
 from workbench.tui.browse.board import SheetScreen, heading
 from workbench.tui.browse.export import ExportScreen
 from workbench.tui.browse.labelled import LabelledScreen
 from workbench.tui.browse.page import Cell, Page, bar
-from workbench.tui.browse.working import WorkingScreen, explained, reworded
+from workbench.tui.browse.working import Failed, WorkingScreen, explained, reworded
 from workbench.tui.handoff import copy
 from workbench.tui.lines import Line
 from workbench.tui.reader import ReaderScreen
@@ -50,11 +55,30 @@ def about_queue(page: Page, queue: Queue, size: int, progress: Progress) -> None
         page.paragraph(EVIDENCE[progress.evidence], "dim")
 
 
-def _would_sway(session: Session) -> str:
-    """Why the report should not be put before this reviewer unasked."""
-    if session.queue.blind and not session.finished:
-        return "it names the arms, and you have not finished this blind queue"
-    return "it has others' labels, and you have not finished" * bool(session.other_labellers and not session.finished)
+@dataclass(frozen=True)
+class Disclosure:
+    """A queue's report, as far as it can't sway this reviewer. `withheld` says what is left out, and why."""
+
+    session: Session
+    report: Report
+    blocks: list[Block]
+    withheld: str
+    can_reveal: bool
+
+    @classmethod
+    def of(cls, store: Store, queue: Queue, reviewer: str, *, revealed: bool) -> "Disclosure":
+        session = Session(store, queue, reviewer)
+        hide_others = bool(session.other_labellers) and not session.finished and (session.is_mid_way or not revealed)
+        report = make_report(store, queue, reviewer, named=hide_others)
+        if queue.blind and not (session.finished or revealed):
+            return cls(
+                session, report, [], "The report names the arms, and you have not finished this blind queue.", True
+            )
+        if not hide_others:
+            return cls(session, report, report.blocks(), "", False)
+        own: JsonObject = report.figures | {"reviewers": {}, "agreement": None, "graders": [], "rulings": []}
+        withheld = "Others' labels are left out until you finish. `workbench report` has them."
+        return cls(session, report, report_blocks(report.queue, own), withheld, not session.is_mid_way)
 
 
 class QueueActions(WorkingScreen):
@@ -77,14 +101,16 @@ class QueueActions(WorkingScreen):
         self.app.push_screen(ExportScreen(self.store.catalogue().queue(self.queue.uuid)))
 
     def action_copy_report(self) -> None:
-        def write() -> str:
-            reviewer = self.workbench.reviewer
-            if (reason := _would_sway(Session(self.store, queue, reviewer))) and not self.revealed:
-                raise WorkbenchError(f"The report was not copied, since {reason}.")
-            return as_markdown(make_report(self.store, queue, reviewer).blocks())
+        def send(told: Disclosure) -> None:
+            if not told.blocks:
+                raise WorkbenchError(f"Not copied. {told.withheld}")
+            self.say(copy(self.app, as_markdown([*told.blocks, told.withheld])))
 
-        queue = self.queue
-        self.wait_for("Making the report", write, lambda text: self.say(copy(self.app, text)))
+        self.disclose(send, self.refuse)
+
+    def disclose(self, use: Callable[[Disclosure], object], failed: Failed) -> None:
+        making = partial(Disclosure.of, self.store, self.queue, self.workbench.reviewer, revealed=self.revealed)
+        self.wait_for("Making the report", making, use, failed)
 
 
 class QueueScreen(QueueActions, SheetScreen):
@@ -93,20 +119,16 @@ class QueueScreen(QueueActions, SheetScreen):
     def __init__(self, queue: Queue, *, from_reader: bool = False) -> None:
         super().__init__()
         self._shown_queue, self._from_reader = queue, from_reader
-        self._found: tuple[Session, Report] | WorkbenchError | None = None
+        self._found: Disclosure | WorkbenchError | None = None
 
     @property
     def queue(self) -> Queue:
         return self._shown_queue
 
     def on_screen_resume(self) -> None:
-        def work() -> tuple[Session, Report]:
-            reviewer = self.workbench.reviewer
-            return Session(self.store, self.queue, reviewer), make_report(self.store, self.queue, reviewer)
+        self.disclose(self._show, self._show)
 
-        self.wait_for("Making the report", work, self._show, self._show)
-
-    def _show(self, found: tuple[Session, Report] | WorkbenchError) -> None:
+    def _show(self, found: Disclosure | WorkbenchError) -> None:
         self._found = found
         self.refill()
 
@@ -122,23 +144,23 @@ class QueueScreen(QueueActions, SheetScreen):
         page.line()
         if isinstance(self._found, WorkbenchError):
             page.paragraph(explained(self._found), "bad", [("  ✗ ", "bad")])
-        elif self._found:
-            session, report = self._found
-            self._offer(page, session, report)
-            if (reason := _would_sway(session)) and not self.revealed:
-                page.section("Progress")
-                about_queue(page, session.queue, session.size, session.progress())
-                page.section("Report")
-                page.paragraph(f"Kept out of sight, since {reason}.")
-                if not (session.is_mid_way and session.other_labellers):
-                    page.button("Show it all the same", "shows the report", self._reveal)
-            else:
-                page.section("Report")
-                for notice in report.warnings:
+        elif told := self._found:
+            session = told.session
+            self._offer(page, told)
+            page.section("Report" if told.blocks else "Progress")
+            if told.blocks:
+                for notice in told.report.warnings:
                     page.paragraph(reworded(notice.message), "warning", [("  ! ", "warning")])
-                page.blocks(report.blocks())
+                page.blocks(told.blocks)
+            else:
+                about_queue(page, session.queue, session.size, session.progress())
+                page.gap()
+            page.paragraph(told.withheld, "warning")
+            if told.can_reveal:
+                page.button("Show it all the same", "shows the report", self._reveal)
 
-    def _offer(self, page: Page, session: Session, report: Report) -> None:
+    def _offer(self, page: Page, told: Disclosure) -> None:
+        session = told.session
         done = f"{session.progress().done:,} of {session.size:,} done"
         if not session.finished:
             page.button(
@@ -148,15 +170,15 @@ class QueueScreen(QueueActions, SheetScreen):
             "Export", "writes the labels and their provenance to files", self.action_export, done * session.finished
         )
         page.button("Browse the labels", "lists what has been labelled", self.action_labelled)
-        conflicts = (report.figures["agreement"] or {}).get("conflicts")
-        if conflicts and not session.is_mid_way:
+        conflicts = (told.report.figures["agreement"] or {}).get("conflicts")
+        if conflicts and not told.withheld:
             page.button(
                 f"Rule on {count(conflicts, 'conflict')}", "reads the rows that reviewers disagree on", self._rule
             )
 
     def _reveal(self) -> None:
         self.revealed = True
-        self.refill()
+        self.disclose(self._show, self._show)
 
     def _rule(self) -> None:
         making = partial(make_conflicts_queue, self.store, None, self.queue, QueueOptions())

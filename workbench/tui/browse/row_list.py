@@ -17,6 +17,8 @@ from workbench.tui.reader_status import config_notes
 from workbench.tui.row_panels import RowLook
 
 _BLOCK = 64
+# Making a queue goes through all its rows, so a longer list gets one for each stretch that is labelled in.
+MOST_IN_A_QUEUE = 10_000
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class RowList:
             arm_notes=config_notes({arm.name: arm.config for arm in arms}),
         )
         self.pattern = re.compile(query.grep) if query.grep else None
-        self.queue: Queue | None = None
+        self._queues: dict[int, Queue] = {}
+        """By the index of its first row."""
         self._block = lru_cache(maxsize=8)(lambda number: self.listing.page(number * _BLOCK, _BLOCK))
         self._block(0)
 
@@ -68,12 +71,21 @@ class RowList:
     def row(self, index: int) -> Row:
         return with_texts(self.frame, self.line(index).entry)
 
+    def has_queue(self, index: int) -> bool:
+        return index - index % MOST_IN_A_QUEUE in self._queues
+
     def session_at(self, index: int, reviewer: str) -> Session:
-        """A queue of the list's rows in the list's order, which says that they were picked by hand."""
-        store = self.frame.store
-        if self.queue is None:
+        """In a queue of the list's rows in the list's order, which says that they were picked by hand."""
+        store, selection, start = self.frame.store, self.selected.selection, index - index % MOST_IN_A_QUEUE
+        if start not in self._queues:
+            if len(self) > MOST_IN_A_QUEUE:
+                selection = replace(selection, ids=self.listing.ids(start, MOST_IN_A_QUEUE))
             options = QueueOptions(order="picked", sort=self.query.sort or None, highlight=self.query.grep or None)
-            self.queue = make_queue(store, None, self.frame, self.selected.selection, options).queue
-        session = Session(store, self.queue, reviewer)
-        session.index = index
+            self._queues[start] = make_queue(store, None, self.frame, selection, options).queue
+        session = Session(store, self._queues[start], reviewer)
+        session.index = index - start
         return session
+
+    def index_of(self, session: Session) -> int:
+        """Where in the list such a session has come to."""
+        return session.index + next(start for start, queue in self._queues.items() if queue.uuid == session.queue.uuid)

@@ -47,8 +47,8 @@ class RowsScreen(ListScreen):
         self._load(self._asked)
 
     def on_screen_resume(self) -> None:
-        if self._followed:
-            self.go_to(self._followed.index)
+        if followed := self._followed:
+            self.go_to(self._listed.index_of(followed) if isinstance(followed, Session) else followed.index)
             self._followed = None
         if self._rows is not None:
             self.meanwhile("Finding labels", partial(own_labels, self._rows.frame, self.workbench.reviewer), self._mark)
@@ -134,9 +134,9 @@ class RowsScreen(ListScreen):
         return [*said, (self.key_of("review"), "key"), (f" starts a review of {rows}.", "")] if self.length else []
 
     def above_prompt(self, width: int) -> list[Line]:
-        if self.message or not (self.prompt and self.prompt.label in ("Where:", "Sort by:")):
+        if self.message or self._rows is None or not (self.prompt and self.prompt.label in ("Where:", "Sort by:")):
             return super().above_prompt(width)
-        return field_help(self._asked.base.frame(self.store), width)
+        return field_help(self._rows.frame, width)
 
     def adapt(self, action: Action) -> Action | None:
         if action.name in ("outcome", "measure", "left", "right") and not self._asked.base.arms:
@@ -245,7 +245,7 @@ class RowsScreen(ListScreen):
     def action_open(self) -> None:
         self.require_row()
         rows = self._listed
-        if rows.queue is None:
+        if not rows.has_queue(self.cursor):
             self._followed = peek = PeekScreen(rows, self.cursor, self._labels, self._follow)
             self.app.push_screen(peek)
         else:

@@ -12,7 +12,7 @@ from workbench.review.statement import promise
 from workbench.store.frame import Frame
 from workbench.tui.browse.board import arm_path, heading
 from workbench.tui.browse.chooser import field_choices
-from workbench.tui.browse.form import FormScreen, Setting, comma_separated
+from workbench.tui.browse.form import FormScreen, Setting, comma_separated, settings_table
 from workbench.tui.browse.page import Page
 from workbench.tui.browse.wanted import Wanted
 from workbench.tui.browse.working import explained, reworded
@@ -71,7 +71,7 @@ class StartScreen(FormScreen):
         else:
             page.button("Start reading", "makes the queue and opens its first row", self._begin, key="start")
         page.section("Choices")
-        page.table([], self._settings(known), left=(0, 1, 2))
+        settings_table(page, self._settings(known))
         page.section("What you will be able to claim")
         if isinstance(self._outlook, WorkbenchError):
             page.paragraph(explained(self._outlook), "bad", [("  ✗ ", "bad")])

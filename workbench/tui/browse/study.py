@@ -8,6 +8,7 @@ from workbench.analysis.arms import ArmSummary, summarise
 from workbench.analysis.audit import never_read
 from workbench.analysis.configs import differing_keys, flattened, is_shipped
 from workbench.analysis.selection import Selection
+from workbench.errors import unknown_name
 from workbench.store.manifest import VERDICT, Arm, Corpus
 from workbench.store.store import Store
 from workbench.tui.browse.wanted import Wanted
@@ -41,7 +42,10 @@ class Study:
         return names.pop() if len(names) == 1 else VERDICT * bool(names)
 
     def arm(self, name: str) -> Arm:
-        return next(arm for arm in self.arms if arm.name == name)
+        for arm in self.arms:
+            if arm.name == name:
+                return arm
+        raise unknown_name("arm", name, self.configs)
 
     def all_rows(self, arms: Sequence[Arm]) -> Wanted:
         on = self.on if arms and all(arm in self.measured for arm in arms) else None

@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError, count
 from workbench.store.database import Cancellation, Cancelled, first_line
 from workbench.store.store import Store
 from workbench.tui.actions import canonical
-from workbench.tui.lines import Line, fit
+from workbench.tui.lines import Line, spread
 from workbench.tui.screen import ActionScreen
 
 T = TypeVar("T")
@@ -135,13 +135,18 @@ class WorkingScreen(ActionScreen):
         """What the rule above the footer says while there is no message and nothing to wait for."""
         return []
 
+    def place(self) -> str:
+        """What goes at the end of that rule."""
+        return ""
+
     def status(self, width: int) -> list[Line]:
         if self._awaited and self._awaited.noticed:
             return [[(f" {self._awaited.doing}…  ", "warning bold"), (self.key_of("back"), "key"), (" cancels", "")]]
         if self.message:
             return self.message_lines(width)
         said = self.resting_status()
-        return [fit([("─", "rule"), *said, (" ", "")] if said else [], width, "─", "rule")]
+        place: Line = [(f" {self.place()} ", "dim"), ("─", "rule")] if self.place() else []
+        return [spread([("─", "rule"), *said, (" ", "")] if said else [], place, width, "─", "rule")]
 
     async def take(self, event: events.Key | events.Paste) -> bool:
         if not (job := self._awaited):
