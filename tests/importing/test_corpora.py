@@ -170,3 +170,24 @@ def test_parquet_read_in_parts_keeps_its_rows_and_their_numbers(wb, monkeypatch)
 def test_a_query_that_outgrows_its_memory_is_given_more():
     db = Database(megabytes=8)
     assert db.value("SELECT len(list(n::VARCHAR)) FROM range(2000000) t(n)") == 2_000_000
+
+
+def test_a_mended_file_no_longer_has_rejects(wb):
+    wb.write("a.jsonl", '{"id": 1, "verdict": true}\n{oops\n')
+    wb.run("import", "a.jsonl", "--skip-bad")
+    assert wb.json("import", "a.jsonl", "--skip-bad")["unchanged"] == ["a"]
+    wb.write("a.jsonl", [{"id": 1, "verdict": True}])
+    assert wb.json("import", "a.jsonl")["unchanged"] == []
+    assert wb.json("arms")["warnings"] == []
+
+
+def test_a_file_imported_again_under_other_ids_is_told_of_its_twin(wb):
+    wb.write("a.jsonl", [{"id": 1, "name": "x", "verdict": True}])
+    wb.run("import", "a.jsonl")
+    again = wb.json("import", "a.jsonl", "--id", "name")
+    assert (again["corpus"], [each["code"] for each in again["warnings"]]) == ("a-2", ["several-corpora"])
+
+
+def test_a_record_with_no_repeat_clashes_with_repeat_0(wb):
+    wb.write("a.jsonl", [{"id": 1, "trial": 0, "verdict": True}, {"id": 1, "verdict": False}])
+    assert "'1' (line 1, line 2)" in wb.refused("import", "a.jsonl")

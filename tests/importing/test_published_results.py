@@ -149,6 +149,12 @@ def test_an_arm_that_alone_has_the_texts_stays_an_arm(wb):
     assert "--rows" in warnings(wb, "a.jsonl")["arm-or-corpus"]
 
 
+def test_a_table_of_totals_makes_no_corpus_of_an_arm(wb):
+    wb.write("a.jsonl", [{"id": 1, "text": "t", "fire": True}])
+    wb.write("totals.csv", "run_id,rate\nr,1\n")
+    assert "a" in wb.json("import", "a.jsonl", "totals.csv")["arms"]
+
+
 def test_folders_of_like_named_files(wb):
     for path in ("old/sums", "old/code", "new/sums", "new/code"):
         wb.write(f"{path}.jsonl", [{"id": path[4:], "passed": True}])

@@ -95,7 +95,8 @@ class Assembly:
             name, config = str(feed.name), self._config(feed)
             digest = content_digest(self.db, feed, self._settings(feed, config))
             old = earlier.get(name)
-            if old and old.digest == digest and self.catalogue.corpus_version(old.corpus).epoch == corpus.epoch:
+            same_rows = old and self.catalogue.corpus_version(old.corpus).epoch == corpus.epoch
+            if old and old.digest == digest and same_rows and not _has_other_rejects(old, feed):
                 assembled.arms.append(old)
                 continue
             if old:
@@ -191,6 +192,11 @@ class Assembly:
 
 def rejects_json(sources: list[ReadSource]) -> list[JsonObject]:
     return [{"file": each.file, "line": each.line, "cause": each.cause} for read in sources for each in read.rejects]
+
+
+def _has_other_rejects(old: Arm, feed: Feed) -> bool:
+    """A file that lost or gained only bad records has the same content, but its provenance must say so."""
+    return old.sources == _paths(feed.sources) != [] and len(old.rejected) != len(rejects_json(feed.sources))
 
 
 def _paths(sources: list[ReadSource]) -> list[str]:

@@ -91,7 +91,7 @@ def settle_duplicates(db: Database, feed: Feed, policy: str | None) -> None:
     """Leave one record for each id and repeat, and find how many repeats a row has at most."""
     if feed.aligned:
         return
-    key = "id, repeat" if feed.has("repeat") else "id"
+    key = "id, coalesce(repeat, '0')" if feed.has("repeat") else "id"
     # Hashes take far less memory than ids. Only if two are equal do the ids have to be compared.
     surplus = db.value(f"SELECT count(*) - count(DISTINCT hash({key})) FROM {feed.sql}")
     surplus = surplus and db.value(f"SELECT count(*) - count(DISTINCT ({key})) FROM {feed.sql}")

@@ -38,6 +38,13 @@ def find_home(store: Store, db: Database, feeds: Sequence[Feed], paths: set[str]
         names = some(corpus.name for corpus in homes)
         message = f"Several corpora have these rows ({names}), so a new one was made. Give --corpus to choose."
         return None, [Notice("several-corpora", message)]
+    if same_paths and not homes:
+        names = some(corpus.name for corpus in same_paths)
+        message = (
+            f"These files were imported before, into {names}, whose rows have other ids or texts. They now make a new "
+            "corpus. Choose between the two with --corpus, or drop the old one with `workbench remove`."
+        )
+        return None, [Notice("several-corpora", message)]
     return next(iter(homes), None), []
 
 

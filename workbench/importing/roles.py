@@ -92,7 +92,7 @@ def find_roles(survey: Survey, options: ImportOptions, is_corpus: bool = False) 
 
 
 def corpus_files(surveys: Sequence[Survey], options: ImportOptions) -> list[bool]:
-    """Which of one command's files only supply the texts that the others leave out, whatever else they say of a row."""
+    """Which one of a command's files, if any, supplies the texts that the others leave out, and no results."""
     roles = [find_roles(survey, options) for survey in surveys]
     textless = [(survey, own) for survey, own in zip(surveys, roles, strict=True) if survey.names and not own.text]
     results = [name for survey, own in textless for name in survey.names if name not in (*own.ids, own.group, own.gold)]
@@ -101,9 +101,11 @@ def corpus_files(surveys: Sequence[Survey], options: ImportOptions) -> list[bool
     def supplies_texts(survey: Survey, own: Roles) -> bool:
         outputs = any(side.name or side.output or side.match or side.spans in survey.names for side in own.sides)
         is_arm = outputs or own.arm or own.repeat or first_named(results, survey.names)
-        return bool(own.text and own.ids and not is_arm)
+        same_ids = any(list(map(plain, theirs.ids)) == list(map(plain, own.ids)) for _, theirs in textless)
+        return bool(own.text and own.ids and same_ids and not is_arm)
 
-    return [bool(textless) and supplies_texts(survey, own) for survey, own in zip(surveys, roles, strict=True)]
+    found = [supplies_texts(survey, own) for survey, own in zip(surveys, roles, strict=True)]
+    return found if sum(found) == 1 else [False] * len(found)
 
 
 class _Finder:
