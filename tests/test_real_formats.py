@@ -148,3 +148,12 @@ def test_a_public_transcripts_user_lines(shared):
 def test_the_tasks_of_one_run_are_one_arm_each_with_its_own_metric(wb):
     wb.run("import", *sorted((FIXTURES / "lm-eval").glob("*/*")))
     assert {name: arm["measured"] for name, arm in arms(wb).items()} == {"first": 12, "second": 12}
+
+
+def test_a_report_with_no_cases_joins_its_suite(wb):
+    wb.arms(other=[True])
+    wb.run("import", wb.write("before.xml", '<testsuite><testcase name="a"/><testcase name="b"/></testsuite>'))
+    wb.run("import", wb.write("after.xml", '<testsuite tests="0"/>'))
+    found = wb.json("compare", "before", "after")
+    assert (found["unmeasured"], found["lost"]) == (2, 0)
+    assert "tests-vanished" in [each["code"] for each in found["warnings"]]

@@ -156,3 +156,10 @@ def test_other_columns_settle_the_decimal_mark(wb, content, total, warnings):
     imported = wb.json("import", wb.write("a.csv", content))
     assert [each["code"] for each in imported["warnings"]] == warnings
     assert wb.json("arms")["arms"][0]["totals"]["cost"] == pytest.approx(total)
+
+
+def test_the_mean_of_huge_repeats_is_finite(wb):
+    for name, value in (("a", 1.5e308), ("b", 1e308)):
+        wb.run("import", wb.write(f"{name}.jsonl", [{"id": 1, "repeat": n, "score": value} for n in range(2)]))
+    found = wb.json("compare", "a", "b")
+    assert (found["lost"], found["a_mean"]) == (1, 1.5e308)

@@ -23,7 +23,7 @@ def test_each_model_is_an_arm_with_one_config_for_all_its_tasks():
     configs = [source.arms["first"].config for source in found.sources if "first" in source.arms]
     assert (list(found.arms), found.left, len(found.of("first"))) == (["first", "second"], [], 12)
     assert configs == [configs[0]] * 3
-    assert configs[0]["model_args"] == {"model": "first", "api_key": "[redacted]"}
+    assert (configs[0]["model"], configs[0]["model_args"]) == ("first", {"api_key": "[redacted]"})
     assert found.values("acc", "first") != found.values("acc", "second")
 
 

@@ -164,4 +164,4 @@ def _few_repeats(pair: Pair, counted: Tally) -> list[Notice]:
         return []
     if pair.repeated:
         return few_repeats([(arm.name, arm.repeats) for arm in pair.arms], " a row")
-    return few_repeats([(name, counted.paired) for name in pair.names])
+    return few_repeats([(name, counted.paired) for name in pair.names], " (one a row)" * (counted.paired > 1))

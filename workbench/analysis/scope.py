@@ -9,7 +9,7 @@ from workbench.analysis.measure import Measure, choose_measure, rises
 from workbench.analysis.selection import Selection
 from workbench.errors import WorkbenchError
 from workbench.model import ABSENT
-from workbench.store.frame import Frame, masked
+from workbench.store.frame import Frame, masked, mean_sql
 from workbench.store.manifest import Arm
 
 
@@ -159,8 +159,7 @@ class Pair:
 
     def _over_successes(self, side: int, gate: Measure) -> str:
         value = record_value(self.measure, side)
-        plain, scaled = (f"list_avg(list_sort(list({value} / {by}))) * {by}" for by in (1, 2**32))
-        merged = f"CASE WHEN isfinite({plain}) THEN {plain} ELSE {scaled} END"  # A sum may overflow; a mean can't.
+        merged = mean_sql(value)
         if not self.measure.numeric:
             merged = f"string_agg(DISTINCT {value}::VARCHAR, ' | ' ORDER BY {value}::VARCHAR)"
         runs = f"{self.frame.records(side)} t WHERE t.position = r.position AND {record_value(gate, side)} = 1"

@@ -15,7 +15,7 @@ from workbench.importing.verdicts import default_verdict
 from workbench.model import OK, JsonObject
 from workbench.store.database import Database
 from workbench.store.expressions import bad_expression
-from workbench.store.frame import masked
+from workbench.store.frame import masked, mean_sql
 from workbench.store.manifest import OUTPUT, Field, Repair
 from workbench.store.texts import PARTS
 
@@ -121,9 +121,7 @@ class ArmDraft:
         columns = [f"CASE WHEN bool_or(status = '{OK}') THEN '{OK}' ELSE min(status) END AS status"]
         for field in self.fields:
             value = masked("t", field)
-            # Summed in a fixed order, so that the same repeats in another order give the very same mean.
-            mean = f"list_avg(list_sort(list({value}::DOUBLE)))"
-            merged = mean if field.numeric else f"string_agg(DISTINCT {value}, ' | ' ORDER BY {value})"
+            merged = mean_sql(value) if field.numeric else f"string_agg(DISTINCT {value}, ' | ' ORDER BY {value})"
             columns.append(f"{merged} AS {field.column}")
             columns += [f"min({field.column}_hole) AS {field.column}_hole"] * field.has_holes
         if OUTPUT in self.texts:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from workbench.errors import Notice, WorkbenchError, some
 from workbench.importing.feed import Feed
+from workbench.store.catalogue import Catalogue
 from workbench.store.database import Database
 from workbench.store.manifest import Corpus
 from workbench.store.store import Store
@@ -21,7 +22,8 @@ def find_home(store: Store, db: Database, feeds: Sequence[Feed], paths: set[str]
     ]
     known = [feed for feed in feeds if feed.has("id") or feed.has("text")]
     if not known or not catalogue.corpora:
-        return (same_paths[0] if len(same_paths) == 1 else None), []
+        homes = same_paths or _suites(catalogue, feeds)
+        return (homes[0] if len(homes) == 1 else None), []
     step = max(feed.staged.count for feed in known) // _SAMPLE + 1
     samples = (
         f"SELECT id, {'text_digest' if feed.has('text') else 'NULL::UUID'} AS digest FROM {feed.sql}" for feed in known
@@ -46,6 +48,18 @@ def find_home(store: Store, db: Database, feeds: Sequence[Feed], paths: set[str]
         )
         return None, [Notice("several-corpora", message)]
     return next(iter(homes), None), []
+
+
+def _suites(catalogue: Catalogue, feeds: Sequence[Feed]) -> list[Corpus]:
+    """Where reports with no cases belong, so that a comparison shows the tests that vanished."""
+    sources = [read for feed in feeds for read in feed.sources]
+    if not sources or any(read.source.format != "junit" for read in sources):
+        return []
+    return [
+        corpus
+        for corpus in catalogue.corpora
+        if any(arm.roles.get("id") == sources[0].roles["id"] for arm in catalogue.arms_of(corpus))
+    ]
 
 
 def _shared_rows(store: Store, db: Database, corpus: Corpus, sample: str) -> int:

@@ -56,7 +56,10 @@ class RunResults:
     def config(self) -> JsonObject:
         """The same for every task of the run."""
         run = as_object(self.document.get("config"))
-        config = {"model": self.model, "backend": run.get("model"), "model_args": _arguments(run.get("model_args"))}
+        arguments = _arguments(run.get("model_args"))
+        # With the model's name in it twice, one change of model would pass for two flags.
+        others = {key: value for key, value in arguments.items() if value != self.model}
+        config = {"model": self.model, "backend": run.get("model"), "model_args": others or None}
         config |= {name: run.get(name) for name in _RUN_SETTINGS}
         config |= {name: self.document.get(name) for name in _CHAT_SETTINGS}
         for name in _TASK_SETTINGS:

@@ -17,6 +17,12 @@ def masked(table: str, field: Field) -> str:
     return column if field.standing else f"(CASE WHEN {table}.status = '{OK}' THEN {column} END)"
 
 
+def mean_sql(value: str) -> str:
+    """SQL for a group's mean. It sums in a fixed order, so the same repeats in another order give the very same."""
+    plain, scaled = (f"list_avg(list_sort(list({value}::DOUBLE / {by}))) * {by}" for by in (1, 2**32))
+    return f"CASE WHEN isfinite({plain}) THEN {plain} ELSE {scaled} END"  # A sum may overflow; a mean can't.
+
+
 class Frame:
     """Writes SQL over `source`, in which the corpus is `r` and the arms are `a0`, `a1` and so on.
 
