@@ -9,7 +9,7 @@ from workbench.analysis.expected import candidates, histories, queue_of
 from workbench.document import Block, Bullets, Heading
 from workbench.errors import WorkbenchError, count, some, unknown_name
 from workbench.model import JsonObject
-from workbench.review.conditions import Condition, allows_unmeasured
+from workbench.review.conditions import CHANGES, Condition, allows_unmeasured
 from workbench.review.expectations import KNOWN_DIGITS, conditions_of, expected_json, subject, summary
 from workbench.review.observing import Observed, check_queue, observe
 from workbench.review.report import make_report
@@ -164,6 +164,9 @@ def _held_figure(condition: Condition, observed: Observed) -> Held:
     if condition.holds(found):
         return Held(condition, "match", found)
     falls_short = condition.wants_more_than(found) and condition.key in ("rows", "measured", *observed.unfailing)
+    if condition.key in CHANGES and condition.wants_more_than(found):
+        # No measured row tells against it if the unmeasured ones could make up the difference.
+        falls_short = True in condition.across(found, found + (observed.figures["unmeasured"] or 0))
     more_holes = condition.key == "unmeasured" and condition.op in ("=", "<", "<=") and found >= condition.value
     return Held(condition, "surprising-pass" if falls_short or more_holes else "mismatch", found)
 
