@@ -105,6 +105,30 @@ def test_changes_count_from_the_arm_it_is_against(wb):
     assert outcome(wb) == "surprising-pass"
 
 
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("gained = 6", "surprising-pass"),
+        ("changed > 5", "surprising-pass"),
+        ("gained = 7", "mismatch"),
+        ("gained = 4", "mismatch"),
+    ],
+)
+def test_changes_that_fall_short_only_by_unmeasured_rows_have_not_failed(wb, condition, expected):
+    wb.arms(a=[False] * 7, b=[True] * 5 + [False, None])
+    wb.run("expect", "e", "b", condition, "--against", "a")
+    assert outcome(wb) == expected
+
+
+def test_imported_labels_establish_nothing(wb):
+    wb.arms(a=[True] * 3)
+    wb.run("queue", "q", "a")
+    wb.write("graded.jsonl", [{"id": f"r{n}", "label": "correct"} for n in range(3)])
+    wb.run("label", "q", "--from", "graded.jsonl", "--reviewer", "grader", "--model")
+    wb.run("expect", "e", "a", "label.incorrect = 0", "--queue", "q")
+    assert outcome(wb) == "pending"
+
+
 def test_a_prediction_about_a_measure_that_never_came_is_a_mismatch(wb):
     wb.run("expect", "e", "a", "fire = 1")
     wb.arms(a=[True])

@@ -59,7 +59,7 @@ def test_a_subset_says_so_and_all_includes_the_unread(labelled):
     assert ["not a random sample" in line["subset"] for line in lines_of("some.jsonl")] == [True, True]
     labelled.run("export", "q", "-o", "all.jsonl", "--all")
     assert [line["label"] is None for line in lines_of("all.jsonl")].count(True) == 12
-    assert labelled.json("verify", "some.jsonl")["ok"]
+    assert labelled.json("verify", "some.jsonl")["statement"].startswith("This export has only rows labelled a-right")
     assert labelled.json("verify", "all.jsonl")["ok"]
 
 
@@ -132,6 +132,23 @@ def shrink(lines, provenance):
         provenance["population"][key].pop()
 
 
+def rephrase_the_question(lines, provenance):
+    provenance["report"]["question"] = "Is it safe?"
+
+
+def invent_a_label(lines, provenance):
+    provenance["report"]["labels"]["perfect"] = {"rows": 16, "texts": 16, "low": 16, "high": 16}
+
+
+def pad_the_shown(lines, provenance):
+    provenance["shown"]["tester"].append("r99")
+    provenance["report"]["shown"] = provenance["report"]["reviewers"]["tester"]["shown"] = 6
+
+
+def rename_an_arm(lines, provenance):
+    provenance["arms"][0]["name"] = "c"
+
+
 def gut(lines, provenance):
     del provenance["labels"]
 
@@ -141,7 +158,8 @@ def gut(lines, provenance):
     [
         *[(relabel, "label"), (relabel_in_both, "count"), (drop, "rows"), (swap, "rows"), (reword, "content")],
         *[(reseed, "order"), (inflate, "count"), (narrow, "count"), (boast, "statement"), (shrink, "population")],
-        (gut, "malformed"),
+        *[(rephrase_the_question, "count"), (invent_a_label, "count"), (pad_the_shown, "count")],
+        *[(rename_an_arm, "population"), (gut, "malformed")],
     ],
 )
 def test_verify_names_the_fault_even_with_the_digest_redone(labelled, tamper, code):
@@ -152,6 +170,45 @@ def test_verify_names_the_fault_even_with_the_digest_redone(labelled, tamper, co
     provenance["data"]["sha256"] = hashlib.sha256(Path("out.jsonl").read_bytes()).hexdigest()
     beside.write_text(json.dumps(provenance))
     assert code in [fault["code"] for fault in labelled.json("verify", "out.jsonl", code=1)["faults"]]
+
+
+@pytest.mark.parametrize(("column", "old", "new"), [("text", "text", "test"), ("arms", "true", "false")])
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_verify_finds_changed_content_in_flat_files(wb, name, column, old, new):
+    wb.arms(a=[True])
+    wb.run("queue", "q", "a")
+    read(wb.store, "q", ["correct"])
+    wb.run("export", "q", "-o", name)
+    load, save = (pl.read_csv, "write_csv") if name == "out.csv" else (pl.read_parquet, "write_parquet")
+    getattr(load(Path(name).read_bytes()).with_columns(pl.col(column).str.replace(old, new)), save)(name)
+    assert [each["code"] for each in wb.json("verify", name, code=1)["faults"]] == ["digest", "content"]
+
+
+def test_an_output_that_two_arms_share_verifies_with_its_ruling(wb):
+    for name in "ab":
+        wb.write(f"{name}.jsonl", [{"id": 1, "text": "", "output": "same"}])
+    wb.run("import", "a.jsonl", "b.jsonl")
+    wb.run("queue", "q", "a", "b", "--each-output", "--distinct")
+    read(wb.store, "q", ["correct"], "first")
+    read(wb.store, "q", ["incorrect"], "second")
+    wb.run("queue", "settle", "--conflicts", "q")
+    read(wb.store, "settle", ["correct"], "third")
+    for name in ("out.jsonl", "out.csv"):
+        wb.run("export", "q", "-o", name)
+        said = wb.json("verify", name)["statement"]
+        assert said.startswith("first read ")
+        assert "second read " in said
+    assert [(each["how"], each["ruling"]) for each in lines_of("out.jsonl")] == [
+        *[("direct", "correct")] * 2,
+        *[("copy", "correct")] * 2,
+    ]
+
+
+def test_verify_claims_no_check_of_an_order_that_is_not_random(labelled):
+    labelled.run("queue", "s", "a", "b", "--order", "source")
+    labelled.run("export", "s", "-o", "source.jsonl")
+    assert "digests, order, counts" in labelled.run("verify", "out.jsonl").out
+    assert "digests, counts" in labelled.run("verify", "source.jsonl").out
 
 
 def test_verify_needs_no_store_and_checks_the_digest(labelled):

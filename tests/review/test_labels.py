@@ -48,6 +48,34 @@ def test_a_label_on_changed_content_is_stale_and_kept(queued):
     assert (report["stale"], report["reused"], queued.json("report", "q")["read"]) == (1, 1, 2)
 
 
+def test_an_outputs_label_carries_over_when_an_arm_joins(queued):
+    queued.arms(c=[True] * 6)
+    queued.run("queue", "two", "a", "b", "--each-output")
+    read(queued.store, "two", lambda _: "correct")
+    report = queued.json("queue", "three", "c", "b", "a", "--each-output")
+    assert {name: arm["covered"] for name, arm in report["by_arm"]["arms"].items()} == {"c": 0, "b": 6, "a": 6}
+    queued.run("export", "three", "-o", "out.jsonl")
+    queued.run("verify", "out.jsonl")
+
+
+def test_copies_that_were_labelled_differently_are_read_again(wb):
+    wb.write("a.jsonl", [{"id": n, "text": f"t{n}", "kind": n // 2, "verdict": True} for n in range(4)])
+    wb.run("import", "a.jsonl")
+    wb.run("queue", "q", "a", "--order", "source")
+    read(wb.store, "q", ["correct", "incorrect", "correct", "correct"])
+    report = wb.json("queue", "folded", "a", "--distinct-by", "kind")
+    assert (report["reused"], report["covered"]) == (1, 2)
+
+
+def test_rows_with_no_text_take_no_label_from_another_corpus(wb):
+    for name in ("maths", "law"):
+        wb.write(f"{name}.jsonl", [{"id": 1, "output": "B", "verdict": True}])
+        wb.run("import", f"{name}.jsonl", "--corpus", name)
+    wb.run("queue", "q", "maths")
+    read(wb.store, "q", ["correct"])
+    assert [wb.json("queue", arm, arm)["covered"] for arm in ("maths", "law")] == [1, 0]
+
+
 def test_history_keeps_what_was_replaced_and_undone(queued):
     session = Session(queued.store, "q", "tester")
     for label in ("a-right", "b-right", "both-wrong"):
@@ -56,6 +84,7 @@ def test_history_keeps_what_was_replaced_and_undone(queued):
     session.undo()
     states = [(each["label"], each["state"]) for each in label_history(queued.store)]
     assert states == [("a-right", "replaced"), ("b-right", "current"), ("both-wrong", "undone")]
+    assert "undone" in queued.run("sql", "FROM labels WHERE id = 'r0'").out
 
 
 def test_a_later_arm_is_right_wrong_or_unread(wb):
@@ -99,6 +128,8 @@ def test_imported_labels_are_never_read_and_audit_a_grader(queued):
     grader = report["reviewers"]["grader"]
     assert (report["read"], grader["read"], grader["covered"], grader["evidence"]) == (4, 0, 6, "none")
     assert "model-labelled" in grader["statement"]
+    assert grader["labels"]["a-right"] == {"rows": 3, "texts": 3, "low": 0, "high": 6}
+    assert "bounds" not in queued.run("report", "q", "--reviewer", "grader").out.partition("Other labellers")[0]
     assert (report["graders"][0]["kappa"], report["graders"][0]["table"]["b-right"]["a-right"]) == (0.5, 1)
     queued.run("export", "q", "-o", "out.parquet")
     queued.run("verify", "out.parquet")
@@ -112,9 +143,27 @@ def test_an_edited_export_does_not_overwrite_keyboard_labels(queued):
     rows[1][1] = rows[2][1] = "both-wrong"
     with (queued.folder / "edited.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
-    queued.run("label", "q", "--from", "edited.csv", "--reviewer", "tester")
+    assert "not-independent" not in queued.run("label", "q", "--from", "edited.csv", "--reviewer", "tester").err
     reviewers = queued.json("report", "q")["reviewers"]
     assert (reviewers["tester"]["labels"]["a-right"]["rows"], reviewers["tester (imported)"]["covered"]) == (1, 2)
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.parquet"])
+def test_labels_left_in_an_export_are_no_audit_of_a_grader(queued, name):
+    read(queued.store, "q", ["a-right", "b-right"])
+    queued.run("export", "q", "-o", name)
+    done = queued.json("label", "q", "--from", name, "--reviewer", "grader")
+    assert (done["imported"], [each["code"] for each in done["warnings"]]) == (2, ["not-independent"])
+
+
+def test_importing_again_can_drop_a_note_or_own_up_to_a_model(queued):
+    def imported(line, *options):
+        queued.write("in.jsonl", [{"id": "r0", "label": "a-right"} | line])
+        return queued.json("label", "q", "--from", "in.jsonl", "--reviewer", "grader", *options)["imported"]
+
+    assert [imported({"note": "why"}), imported({}), imported({}), imported({}, "--model")] == [1, 1, 0, 1]
+    assert queued.json("report", "q")["labelled_by"] == "model"
+    assert label_history(queued.store)[-1]["note"] is None
 
 
 @pytest.mark.parametrize(

@@ -222,5 +222,15 @@ def test_each_output_compares_a_labels_rate_between_arms(wb):
     by_arm = wb.json("report", "q")["by_arm"]
     assert [arm["labels"]["correct"]["rate"] for arm in by_arm["arms"].values()] == [0.1, 0.8]
     assert by_arm["comparisons"][0]["p"] == pytest.approx(0.005477, rel=1e-3)
+    assert "Of old's 10 outputs: 1 correct, 9 incorrect." in wb.json("report", "q")["statement"]
     wb.run("export", "q", "-o", "out.jsonl")
     wb.run("verify", "out.jsonl")
+
+
+def test_each_output_hides_an_id_that_could_name_the_arm_and_owns_up_to_crashes(wb):
+    runs = [{"id": f"{arm}-{n}", "arm": arm, "output": "done"} for arm in ("old", "new") for n in range(3)]
+    wb.write("runs.jsonl", [*runs, {"id": "new-3", "arm": "new", "status": "timeout"}])
+    wb.run("import", "runs.jsonl")
+    made = wb.json("queue", "q", "old", "new", "--each-output")
+    assert "6 outputs of old and new, leaving out 1 unmeasured" in made["statement"]
+    assert set(read(wb.store, "q", lambda _: "correct")) == {"id hidden"}

@@ -65,7 +65,7 @@ def export(
     opened, who = open_store(store), reviewer_name(reviewer)
     done = export_queue(opened, name, who, path, labels=comma_list(labels), everything=everything, named=bool(reviewer))
     said = f"Wrote {count(done.lines, 'line')} to {done.path}, and {done.provenance}."
-    emit(done.to_json, lambda: [said, done.report.figures["statement"]], done.warnings, store=opened, as_json=as_json)
+    emit(done.to_json, lambda: [said, done.statement], done.warnings, store=opened, as_json=as_json)
 
 
 def verify(
@@ -89,10 +89,8 @@ def verify(
                 f"{checked.path} does not verify.",
                 Bullets([f"{each.code}: {each.message}" for each in checked.faults]),
             ]
-        return [
-            f"{checked.path} is consistent with its provenance: digests, order, counts and bounds.",
-            str(checked.statement),
-        ]
+        what = "digests, order, counts and bounds" if checked.order_redone else "digests, counts and bounds"
+        return [f"{checked.path} is consistent with its provenance: {what}.", str(checked.statement)]
 
     emit(checked.to_json, blocks, as_json=as_json)
     if checked.faults:

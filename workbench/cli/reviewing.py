@@ -123,18 +123,19 @@ def queue(
 
 
 def _queued_blocks(queued: "Queued", report: "Report") -> list[Block]:
-    from workbench.review.statement import promise
+    from workbench.review.statement import promise, unit_of
 
     made, figures = queued.queue, report.figures
-    rows = f"{count(made.population, 'output' if made.each_output else 'row')} {made.description}"
+    rows = f"{count(made.population, unit_of(made))} {made.description}"
     texts = f" They are {count(made.distinct, 'text')}, each shown once." if made.distinct is not None else ""
     order = f"random order (seed {made.seed})" if made.order == "random" else f"{made.order} order"
+    order += f", stratified by {made.by}" * bool(made.by)
     size = f", size {made.size:,}" if made.size else ""
     carried = f" {count(figures['reused'], 'label')} carried over from other queues." * bool(figures["reused"])
     is_distinct = made.distinct is not None
     return [
         f"{'Made' if queued.is_new else 'Kept'} queue {made.name}: {rows}, in {order}{size}.{texts}{carried}",
-        f"{made.question} Labels: {', '.join(made.labels)}, unsure.",
+        f"{made.question}{'' if made.question[-1] in '?.!' else '.'} Labels: {', '.join(made.labels)}, unsure.",
         promise(
             made.population,
             order=made.order,

@@ -57,4 +57,6 @@ def blinded(queue: Queue, key: str, row: Row, measures: list[str | None]) -> tup
     if any(result.own_text for own in results for result in own):
         arms = {name: [replace(each, own_text=each.own_text or row.text) for each in own] for name, own in arms.items()}
         row = replace(row, text=None)
+    if queue.each_output and len(queue.arms) > 1:
+        row = replace(row, id="id hidden")  # Unpaired runs are often named after their arm, or numbered arm by arm.
     return replace(row, arms=arms), dict.fromkeys(names, None if has_outputs else queue.on)

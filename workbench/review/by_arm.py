@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from workbench.model import JsonObject
-from workbench.review.claims import Claim, make_claim
+from workbench.review.claims import Claim, label_figures, make_claim, tally_of
 from workbench.review.marks import Mark
-from workbench.review.summary import label_figures, tally_of
 from workbench.stats.unpaired import fisher, newcombe
 from workbench.store.events import Queue
 
@@ -16,7 +15,7 @@ def by_arm(
 ) -> JsonObject:
     """`orders` has each arm's. A random order of all outputs is a random order of each arm's too."""
     claims = {
-        name: make_claim(queue, tally_of(own, marks), draw=draw, by_keyboard=by_keyboard, whole=False)
+        name: make_claim(queue, tally_of(own, marks), draw=draw, by_keyboard=by_keyboard, whole=len(orders) == 1)
         for name, own in zip(queue.arm_names, orders, strict=True)
     }
     return {

@@ -1,10 +1,13 @@
 """What a tally lets one claim: the kind of evidence, and bounds on how many rows deserve each label."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from workbench.model import JsonObject
 from workbench.review.labels import A_RIGHT, B_RIGHT, UNSURE
+from workbench.review.marks import Mark
 from workbench.review.tally import Stratum, Tally, split
 from workbench.stats.sampling import anytime_bounds, fixed_bounds, logical_bounds, rows_for_width
 from workbench.store.events import Queue
@@ -26,7 +29,9 @@ class Claim:
     alpha: float | None
 
     def bounds(self, label: str, share_of_alpha: float = 1) -> Bounds:
-        """The strata's bounds, summed. Their counts are never pooled."""
+        """The strata's bounds, summed. Their counts are never pooled. Labels that nobody read bound nothing."""
+        if self.evidence == "none":
+            return 0, self.tally.size
         alpha = (self.alpha or 0) * share_of_alpha / max(len(self.tally.strata), 1)
         method = "logical" if label == UNSURE else self.method
         each = [_stratum_bounds(stratum, label, method, alpha) for stratum in self.tally.strata]
@@ -49,6 +54,20 @@ def make_claim(queue: Queue, tally: Tally, *, draw: int, by_keyboard: bool = Tru
     if whole and _stopped_at_declared_size(queue, tally):
         return Claim(tally, "random", "fixed-size", ALPHA_AT_SIZE)
     return Claim(tally, "random", "stop-at-will", _alpha_at_will(queue))
+
+
+def tally_of(orders: Sequence[Sequence[int]], marks: Mapping[int, Mark]) -> Tally:
+    return Tally(orders, {group: mark.judgement for group, mark in marks.items()})
+
+
+def label_figures(queue: Queue, claim: Claim, marks: Mapping[int, Mark]) -> JsonObject:
+    figures = {}
+    for label in (*queue.labels, UNSURE):
+        own = {group: mark for group, mark in marks.items() if mark.label == label and claim.tally.copies(group)}
+        texts = len(own) if queue.distinct is not None else len({mark.content for mark in own.values()})
+        low, high = claim.bounds(label)
+        figures[label] = {"rows": claim.tally.rows_with(label), "texts": texts, "low": low, "high": high}
+    return figures
 
 
 def rows_to_reach(queue: Queue, tally: Tally, width: float) -> int | None:

@@ -51,8 +51,16 @@ def entry_digest(entry: Entry, on: str | None, names: Sequence[str | None]) -> s
     return _digest(entry.id, digest(entry.text), digest(entry.reference), digest(entry.context), on, arms)
 
 
+def output_digest(entry: Entry, on: str | None, name: str | None, side: int, arms: int) -> str:
+    """The digest that a single output has in a queue of `arms` arms, where its own is number `side`."""
+    from dataclasses import replace
+
+    own = [result for results in entry.arms for result in results]
+    return entry_digest(replace(entry, arms=[own * (each == side) for each in range(arms)]), on, [name] * arms)
+
+
 def line_digest(line: JsonObject, on: str | None, names: dict[str, str | None]) -> str:
-    """The same digest, from a line of an export."""
+    """The same digest, from a line of an export. `names` has each arm's key of the measure."""
 
     def digest(text: Json) -> str | None:
         return None if text is None else text_digest(as_text(text).raw)

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -34,10 +35,11 @@ class Exported:
     lines: int
     report: Report
     warnings: list[Notice]
+    statement: str
 
     def to_json(self) -> JsonObject:
         where = {"file": str(self.path), "provenance": str(self.provenance), "lines": self.lines}
-        return where | {key: self.report.figures[key] for key in ("evidence", "statement")}
+        return where | {"evidence": self.report.figures["evidence"], "statement": self.statement}
 
 
 class Planned(NamedTuple):
@@ -57,25 +59,24 @@ class Plan:
     marks: dict[str, dict[int, Mark]]
     labels: Sequence[str]
     everything: bool
-    _rulings: dict[str, str] = field(init=False, default_factory=dict)
+    keys: Sequence[str]
+    copies: Sequence[int]
+    """In the order of reading, each unit's key and the rank of its first copy."""
 
-    def __post_init__(self) -> None:
-        self._rulings.update((each["id"], each["label"]) for each in self.figures["rulings"])
-
-    def lines(self, copies: Sequence[int]) -> Iterator[Planned]:
-        """`copies` has the rank of each unit's first copy."""
+    def lines(self) -> Iterator[Planned]:
         labelled: dict[int, list[tuple[str, Mark]]] = {}
         for reviewer, marks in self.marks.items():
             for group, mark in marks.items():
                 if mark.label is not None and (not self.labels or mark.label in self.labels):
                     labelled.setdefault(group, []).append((reviewer, mark))
-        for rank, group in enumerate(copies):
+        for rank, group in enumerate(self.copies):
             if group in labelled:
                 yield from (Planned(rank, reviewer, mark) for reviewer, mark in labelled[group])
             elif self.everything:
                 yield Planned(rank, None, None)
 
-    def cells(self, line: Planned, key: str) -> JsonObject:
+    def cells(self, line: Planned) -> JsonObject:
+        key = self.keys[line.rank]
         mark, summary = line.mark, self.figures["reviewers"].get(line.reviewer, self.figures)
         own = mark if mark and mark.key == key else None
         is_copy = mark is not None and own is None and mark.how != "imported"
@@ -88,7 +89,7 @@ class Plan:
             "rank": line.rank + 1,
             "seconds": own and own.seconds,
             "seen": own and own.seen,
-            "ruling": self._rulings.get(key),
+            "ruling": self._rulings.get(self.keys[self.copies[line.rank]]),
             "queue": self.queue.name,
             **{name: summary[name] for name in ("population", "order", "seed", "evidence")},
             "subset": self.subset,
@@ -98,6 +99,18 @@ class Plan:
     @property
     def subset(self) -> str | None:
         return f"only rows labelled {' or '.join(self.labels)}: not a random sample" if self.labels else None
+
+    @property
+    def statement(self) -> str:
+        """The report's or, if it leads with someone who did nothing here, each labeller's."""
+        reviewers = self.figures["reviewers"]
+        told = reviewers.values() if reviewers and self.figures["reviewer"] not in reviewers else [self.figures]
+        subset = [f"This export has {self.subset}. What follows is of the whole queue."] * bool(self.subset)
+        return " ".join([*subset, *(each["statement"] for each in told)])
+
+    @cached_property
+    def _rulings(self) -> dict[str, str]:
+        return {each["id"]: each["label"] for each in self.figures["rulings"]}
 
 
 def provenance_path(path: Path) -> Path:
@@ -122,21 +135,25 @@ def export_queue(
     report = make_report(store, queue, reviewer, named=named)
     for label in set(labels) - set(offered := [*report.queue.labels, UNSURE]):
         raise unknown_name("label", label, offered, place="--label")
-    plan, writer = Plan(report.queue, report.figures, report.marks, list(labels), everything), LineWriter()
-    copies = report.opened.population.column("copy_of")
+    keys, copies = map(report.opened.population.column, ("key", "copy_of"))
+    plan, writer = (
+        Plan(report.queue, report.figures, report.marks, list(labels), everything, keys, copies),
+        LineWriter(),
+    )
     with replacing_pair(path, provenance_path(path)) as (draft, provenance_draft):
-        writer.write(draft, suffix, _lines(report, plan, copies))
+        writer.write(draft, suffix, _lines(report, plan))
         data = {"name": path.name, "sha256": sha256_of(draft), "lines": writer.lines}
         data |= {"labels": plan.labels, "all": everything, "subset": plan.subset}
         with provenance_draft.open("w", encoding="ascii") as file:
-            parts = _provenance(report, data, copies).items()
+            parts = _provenance(report, plan, data).items()
             file.writelines(f"{',' if n else '{'}\n{_pretty(key, value)}" for n, (key, value) in enumerate(parts))
             file.write("\n}\n")
-    return Exported(path, provenance_path(path), writer.lines, report, report.warnings + _cautions(plan, writer))
+    warnings = report.warnings + _cautions(plan, writer)
+    return Exported(path, provenance_path(path), writer.lines, report, warnings, plan.statement)
 
 
-def _lines(report: Report, plan: Plan, copies: Sequence[int]) -> Iterator[JsonObject]:
-    opened, planned = report.opened, list(plan.lines(copies))
+def _lines(report: Report, plan: Plan) -> Iterator[JsonObject]:
+    opened, planned = report.opened, list(plan.lines())
     for start in range(0, len(planned), _PAGE):
         by_rank = [list(lines) for _, lines in groupby(planned[start : start + _PAGE], key=lambda line: line.rank)]
         units = opened.population.at([lines[0].rank for lines in by_rank])
@@ -146,17 +163,17 @@ def _lines(report: Report, plan: Plan, copies: Sequence[int]) -> Iterator[JsonOb
             if unit.side is not None:
                 row["arms"] = {name: results for name, results in row["arms"].items() if results}
             context = {"context_digest": entry_context.digest if entry_context else None}
-            yield from (row | plan.cells(line, unit.key) | context for line in lines)
+            yield from (row | plan.cells(line) | context for line in lines)
 
 
-def _provenance(report: Report, data: JsonObject, copies: Sequence[int]) -> JsonObject:
+def _provenance(report: Report, plan: Plan, data: JsonObject) -> JsonObject:
     opened, queue, corpus = report.opened, report.queue, report.opened.frame.corpus
     population = opened.population
     return {
         "format": PROVENANCE_FORMAT,
         "workbench": __version__,
         "exported_at": now(),
-        "statement": report.figures["statement"],
+        "statement": plan.statement,
         "data": data,
         "report": report.figures,
         "selection": queue.selection,
@@ -183,9 +200,9 @@ def _provenance(report: Report, data: JsonObject, copies: Sequence[int]) -> Json
         "shown": {name: sorted(opened.trails.of(queue.uuid, Labeller(name)).shown) for name in report.marks},
         "population": {
             "digest": queue.population_digest,
-            "ids": population.column("key"),
+            "ids": plan.keys,
             "strata": population.column("stratum"),
-            "copies": copies,
+            "copies": plan.copies,
             "arms": population.column("side") if queue.each_output else None,
         },
     }
@@ -221,9 +238,10 @@ def _check_target(store: Store, path: Path) -> None:
 def _cautions(plan: Plan, writer: LineWriter) -> list[Notice]:
     notices = [Notice("subset", f"This export has {plan.subset}.")] if plan.subset else []
     if writer.altered:
-        rows = f"{count(len(writer.altered), 'line')} ({some(writer.altered)})"
+        rows = f"{count(len(writer.altered), 'line')} ({some(dict.fromkeys(writer.altered))})"
         message = f"In {rows}, half of a surrogate pair became U+FFFD. A .jsonl export keeps it."
         notices.append(Notice("lone-surrogate", message))
     if not writer.lines:
-        notices.append(Notice("empty-export", "No row has such a label yet. --all includes the unread rows."))
+        message = "No row has that label." if plan.labels else "No row has a label yet. --all includes the unread rows."
+        notices.append(Notice("empty-export", message))
     return notices

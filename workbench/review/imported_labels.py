@@ -4,13 +4,14 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from workbench.errors import Notice, WorkbenchError, count, unknown_name
 from workbench.importing.roles import match_name
 from workbench.model import Json, JsonObject
 from workbench.readers.discover import find_sources
 from workbench.readers.sources import ReadOptions, Table
+from workbench.review.agreement import keyboard_marks
 from workbench.review.export_files import unguarded
 from workbench.review.labels import UNSURE
 from workbench.review.marks import OpenQueue
@@ -37,6 +38,8 @@ class _Line(NamedTuple):
     key: str
     label: str | None
     note: str | None
+    labelled_at: str | None
+    """As an export gave it."""
 
 
 def import_labels(store: Store, queue: Queue, path: Path, reviewer: str, *, by_model: bool) -> Labelled:
@@ -49,6 +52,12 @@ def import_labels(store: Store, queue: Queue, path: Path, reviewer: str, *, by_m
         _check(line, units.get(line.key), by_group, queue)
     trail, digests = opened.trails.of(queue.uuid, Labeller(reviewer, True)), opened.digests(units.values())
     standing = opened.marks(Labeller(reviewer, True)).own
+    how: Literal["model", "imported"] = "model" if by_model else "imported"
+
+    def is_known(group: int, line: _Line) -> bool:
+        event = trail.current(standing[group].key) if group in standing else None
+        return event is not None and (event.label, event.note, event.how) == (line.label, line.note, how)
+
     events = [
         Marked(
             queue=queue.uuid,
@@ -57,17 +66,30 @@ def import_labels(store: Store, queue: Queue, path: Path, reviewer: str, *, by_m
             content=digests[line.key],
             label=line.label,
             offered=queue.labels,
-            how="model" if by_model else "imported",
+            how=how,
             note=line.note,
         )
         for group, line in by_group.items()
-        if group not in standing or (standing[group].label, trail.notes.get(line.key)) != (line.label, line.note)
+        if not is_known(group, line)
     ]
     if events:
         store.readings.append(events)
     blank = len(every) - len(lines)
     warnings = [Notice("no-label", f"Passed over {count(blank, 'line')} with no label.")] * bool(blank)
+    warnings += _not_independent(opened, by_group)
     return Labelled(queue.name, reviewer, len(events), len(by_group) - len(events), warnings)
+
+
+def _not_independent(opened: OpenQueue, by_group: dict[int, _Line]) -> list[Notice]:
+    """An edited export still holds the labels made at the keyboard, and these agree with themselves."""
+    exported = {(group, line.label, line.labelled_at) for group, line in by_group.items() if line.labelled_at}
+    readers = keyboard_marks(opened).values() if exported else ()
+    kept = exported & {(group, mark.label, mark.at) for marks in readers for group, mark in marks.items()}
+    message = (
+        f"The file repeats {count(len(kept), 'label')} exported from the keyboard, so the report's agreement with "
+        "those is no audit. To audit a grader, give it the rows without their labels."
+    )
+    return [Notice("not-independent", message)] * bool(kept)
 
 
 def _check(line: _Line, unit: Unit | None, by_group: dict[int, _Line], queue: Queue) -> None:
@@ -95,9 +117,8 @@ def _read(path: Path, queue: Queue) -> Iterator[_Line]:
                 has_labels = has_labels or match_name("label", row) is not None
                 yield _line(f"{path}, {table.line_word} {number}", row, queue, table.typed)
         if not has_labels:
-            raise WorkbenchError(
-                "it has no field named label", place=str(path), remedy="Give each row an id and a label."
-            )
+            cause = "no line of it has a field named label"
+            raise WorkbenchError(cause, place=str(path), remedy="Give each row an id and a label.")
 
 
 def _line(place: str, row: JsonObject, queue: Queue, typed: bool) -> _Line:
@@ -114,4 +135,4 @@ def _line(place: str, row: JsonObject, queue: Queue, typed: bool) -> _Line:
         raise WorkbenchError("the line has no id", place=place, remedy="Give each row an id and a label.")
     if label and not match_name(label, offered):
         raise unknown_name("label", label, offered, place=place)
-    return _Line(place, key, match_name(label, offered) if label else None, cell("note") or None)
+    return _Line(place, key, match_name(label, offered) if label else None, cell("note") or None, cell("labelled_at"))

@@ -7,6 +7,7 @@ from workbench.errors import WorkbenchError
 UNSURE = "unsure"
 A_RIGHT, B_RIGHT, BOTH_RIGHT, BOTH_WRONG = PAIR_LABELS = ("a-right", "b-right", "both-right", "both-wrong")
 CORRECT, INCORRECT = SINGLE_LABELS = ("correct", "incorrect")
+USUAL_QUESTIONS = {"Which arm is right?": PAIR_LABELS, "Is it correct?": SINGLE_LABELS, "Which label fits?": ()}
 MOST_LABELS = 9
 """One for each of the keys 1 to 9."""
 

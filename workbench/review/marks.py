@@ -5,16 +5,19 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from workbench.review.content import entry_digest, measure_names, queue_frame, unit_entries
+from workbench.review.content import entry_digest, measure_names, output_digest, queue_frame, unit_entries
 from workbench.review.seeds import draw_of
 from workbench.review.tally import Judgement
 from workbench.review.trails import Labeller, Trails
 from workbench.store.events import Marked, Queue
 from workbench.store.frame import Frame
 from workbench.store.population import Population, Unit
+from workbench.store.rows import Entry
 from workbench.store.store import Store
 
 How = Literal["direct", "reused", "imported"]
+_Elsewhere = tuple[Queue, Marked, str | None]
+"""A label in another queue, and its note."""
 
 
 class Mark(NamedTuple):
@@ -100,19 +103,38 @@ class OpenQueue:
             how: How = "imported" if labeller.imported else "direct"
             marks.own[units[event.row].copy_of] = mark_of(event, how, trail.notes.get(event.row))
             marks.by_model |= event.how == "model"
-        elsewhere = sorted((each for each in elsewhere if each[1].row in units), key=lambda each: each[1].order)
-        digests = self.digests({units[event.row] for _, event, _ in elsewhere})
-        stale = set()
-        for other, event, note in elsewhere:
-            group = units[event.row].copy_of
-            if event.content == digests[event.row]:
-                how = "imported" if labeller.imported else "reused"
-                marks.carried[group] = mark_of(event, how, trail.notes.get(event.row, note))
-                marks.by_model |= event.how == "model"
-            elif other.arm_names == self.queue.arm_names and other.shares_corpus(self.queue):
-                stale.add(group)
-        marks.stale = len(stale - marks.counted().keys())
+        self._carry_over(marks, labeller, [each for each in elsewhere if each[1].row in units], units)
         return marks
+
+    def _carry_over(
+        self, marks: Marks, labeller: Labeller, elsewhere: list[_Elsewhere], units: dict[str, Unit]
+    ) -> None:
+        queue, notes = self.queue, self.trails.of(self.queue.uuid, labeller).notes
+        wanted = list({units[event.row] for _, event, _ in elsewhere})
+        entries = dict(zip(wanted, unit_entries(self.frame, wanted), strict=True))
+        latest: dict[Unit, Mark] = {}
+        stale = set()
+        for other, event, note in sorted(elsewhere, key=lambda each: each[1].order):
+            unit, entry = units[event.row], entries[units[event.row]]
+            if entry.text is None and not other.shares_corpus(queue):
+                continue  # With no text, row 7 of one corpus can pass for row 7 of any other.
+            if event.content == self._digest_in(other, unit, entry):
+                mark = mark_of(event, "imported" if labeller.imported else "reused", notes.get(event.row, note))
+                latest[unit] = mark._replace(content=self._digest_in(queue, unit, entry)) if queue.each_output else mark
+                marks.by_model |= event.how == "model"
+            elif (queue.each_output or other.arm_names == queue.arm_names) and other.shares_corpus(queue):
+                stale.add(unit.copy_of)
+        # A text's copies that were given different labels leave it to be read again.
+        carried = {unit.copy_of: latest[unit] for unit in sorted(latest, reverse=True)}
+        torn = {unit.copy_of for unit, mark in latest.items() if mark.label != carried[unit.copy_of].label}
+        marks.carried = {group: mark for group, mark in carried.items() if group not in torn}
+        marks.stale = len(stale - marks.counted().keys())
+
+    def _digest_in(self, queue: Queue, unit: Unit, entry: Entry) -> str:
+        """A single output is the same one whichever arms it is queued with."""
+        if unit.side is None or (arm := self.queue.arm_names[unit.side]) not in queue.arm_names:
+            return entry_digest(entry, queue.on, self.measures)
+        return output_digest(entry, queue.on, self.measures[unit.side], queue.arm_names.index(arm), len(queue.arms))
 
     def _kindred(self) -> list[Queue]:
         """The other queues that ask the same question. A ruling on a conflict is no one's independent label."""
@@ -126,7 +148,7 @@ class OpenQueue:
             and (other.blind or not queue.blind)
         ]
 
-    def _elsewhere(self, labeller: Labeller) -> Iterator[tuple[Queue, Marked, str | None]]:
+    def _elsewhere(self, labeller: Labeller) -> Iterator[_Elsewhere]:
         labels = self.queue.labels
         # Labels carried over before one was added still count, as this queue's own do.
         label_sets = [set(labels[:size]) for size in range(self.queue.first_labels, len(labels) + 1)]

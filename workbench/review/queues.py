@@ -9,9 +9,10 @@ from workbench.analysis.selection import Selected, Selection, compile_regex, sel
 from workbench.errors import Notice, WorkbenchError, count, some, unknown_name
 from workbench.importing.naming import unused_name
 from workbench.review.agreement import conflicting_keys
-from workbench.review.labels import PAIR_LABELS, SINGLE_LABELS, checked_labels
+from workbench.review.labels import PAIR_LABELS, SINGLE_LABELS, USUAL_QUESTIONS, checked_labels
 from workbench.review.marks import OpenQueue
 from workbench.review.seeds import check_seed, draw_of, fresh_seed, seeded
+from workbench.review.statement import unit_of
 from workbench.review.trails import Trails
 from workbench.review.units import Shape, Units
 from workbench.store.events import Queue, QueueGrown
@@ -113,8 +114,7 @@ def default_labels(arms: int, each_output: bool) -> list[str]:
 
 
 def default_question(labels: Sequence[str]) -> str:
-    questions = {frozenset(PAIR_LABELS): "Which arm is right?", frozenset(SINGLE_LABELS): "Is it correct?"}
-    return next((question for usual, question in questions.items() if usual <= set(labels)), "Which label fits?")
+    return next(question for question, usual in USUAL_QUESTIONS.items() if set(usual) <= set(labels))
 
 
 def _make(
@@ -160,6 +160,8 @@ def _describe(
     labels = checked_labels(options.labels or default_labels(len(frame.arms), options.each_output))
     order = "sorted" if options.sort and options.order != "picked" else options.order
     ids = selected.selection.ids
+    if options.each_output and not conflicts_of and (unmeasured := units.unmeasured_outputs()):
+        description += f", leaving out {unmeasured:,} unmeasured"
     return Queue(
         uuid=new_uid() + new_uid(),
         name=name or _made_up_name(frame.store, selected, options),
@@ -237,7 +239,7 @@ def _made_before(store: Store, queue: Queue, name: str | None, options: QueueOpt
 def _cautions(queue: Queue, selected: Selected, draw: int) -> list[Notice]:
     notices = []
     if queue.distinct is None and queue.texts <= queue.population * _WORTH_FOLDING:
-        copies = f"{count(queue.population, 'row')} are {count(queue.texts, 'text')}"
+        copies = f"{count(queue.population, unit_of(queue))} are {count(queue.texts, 'text')}"
         notices.append(
             Notice("copies", f"{copies}. With --distinct each is shown once, and its label covers the copies.")
         )

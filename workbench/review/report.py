@@ -6,7 +6,6 @@ from workbench.document import Block
 from workbench.errors import Notice, WorkbenchError, count, some
 from workbench.model import JsonObject
 from workbench.review.agreement import agreement, graders, labels_by_group
-from workbench.review.by_arm import by_arm
 from workbench.review.marks import Mark, Marks, OpenQueue
 from workbench.review.regression import regression_set
 from workbench.review.report_blocks import report_blocks
@@ -94,23 +93,18 @@ def _lead(labellers: dict[str, tuple[Labeller, Marks]], reviewer: str, named: bo
 
 
 def _summary(opened: OpenQueue, name: str, labeller: Labeller, marks: Marks, width: float) -> JsonObject:
-    queue, draw, counted = opened.queue, opened.draw(), marks.counted()
     labelled_by: LabelledBy = "model" if marks.by_model else "imported" if labeller.imported else "keyboard"
-    summary = summarise(
-        queue,
-        opened.population.orders(),
-        counted,
+    return summarise(
+        opened.queue,
+        opened.population.orders,
+        marks.counted(),
         reviewer=name,
         labelled_by=labelled_by,
         shown=len(marks.shown),
         stale=marks.stale,
-        draw=draw,
+        draw=opened.draw(),
         width=width,
     )
-    if queue.each_output:
-        orders = [opened.population.orders(side) for side in range(len(queue.arms))]
-        summary["by_arm"] = by_arm(queue, orders, counted, draw=draw[0], by_keyboard=not labeller.imported)
-    return summary
 
 
 def _rulings(opened: OpenQueue, originals: dict[str, dict[int, Mark]]) -> list[JsonObject]:
@@ -139,7 +133,7 @@ def _warnings(opened: OpenQueue, figures: JsonObject, is_stranger: bool) -> list
             f"{figures['reviewer']} has done nothing in this queue. It has labels by {some(figures['reviewers'])}."
         )
         notices.append(Notice("no-labels", message))
-    if figures["draw"] > 1:
+    if figures["draw"] > 1 and figures["evidence"] != "census":
         notices.append(Notice("redraw", f"This is draw {figures['draw']} of these rows, and so no random sample."))
     if figures["stale"]:
         message = (

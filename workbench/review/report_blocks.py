@@ -6,10 +6,10 @@ from workbench.document import Block, Bullets, Grid, Heading, figure, percent
 from workbench.errors import count
 from workbench.model import JsonObject
 from workbench.review.labels import UNSURE
-from workbench.review.statement import span
+from workbench.review.statement import span, unit_of
 from workbench.store.events import Queue
 
-_BOUNDS = {"census": "in all", "random": "95% bounds", "convenience": "certain bounds", "none": "certain bounds"}
+_BOUNDS = {"census": "in all", "random": "95% bounds", "convenience": "certain bounds"}
 
 
 def report_blocks(queue: Queue, figures: JsonObject) -> list[Block]:
@@ -33,11 +33,11 @@ def report_blocks(queue: Queue, figures: JsonObject) -> list[Block]:
 def _labels(queue: Queue, figures: JsonObject) -> Iterator[Block]:
     if not figures["covered"]:
         return
-    has_rate = figures["evidence"] in ("random", "census")
+    has_rate, bounds = figures["evidence"] in ("random", "census"), _BOUNDS.get(figures["evidence"])
     rows = []
     for name, each in figures["labels"].items():
         shares = dict.fromkeys(percent(each[end] / queue.population) for end in ("low", "high"))
-        claimed = [span(each["low"], each["high"]), *["–".join(shares)] * has_rate]
+        claimed = [span(each["low"], each["high"])] * bool(bounds) + ["–".join(shares)] * has_rate
         if name != UNSURE or each["rows"]:
             rows.append(
                 [
@@ -47,7 +47,8 @@ def _labels(queue: Queue, figures: JsonObject) -> Iterator[Block]:
                     figure(each["texts"]),
                 ]
             )
-    yield Grid(["label", _BOUNDS[figures["evidence"]], *["share"] * has_rate, "rows labelled", "texts"], rows)
+    claims = [bounds, *["share"] * has_rate] if bounds else []
+    yield Grid(["label", *claims, f"{unit_of(queue)}s labelled", "texts"], rows)
 
 
 def _effort(figures: JsonObject) -> Iterator[str]:
@@ -70,7 +71,9 @@ def _effort(figures: JsonObject) -> Iterator[str]:
 
 def _consequences(queue: Queue, figures: JsonObject) -> Iterator[str]:
     if figures["evidence"] == "random":
-        yield f"The bounds rest on the first {count(figures['prefix'], 'row')} of the order ({figures['method']})."
+        order = "the strata's orders" if queue.by else "the order"
+        first = count(figures["prefix"], unit_of(queue))
+        yield f"The bounds rest on the first {first} of {order} ({figures['method']})."
     if gain := figures["net_gain"]:
         a, b = queue.arm_names
         confidence = " (95% bounds)" * (figures["evidence"] == "random")
@@ -85,23 +88,31 @@ def _consequences(queue: Queue, figures: JsonObject) -> Iterator[str]:
         if narrowing["rows"] is None:
             yield f"At this share of skipped and unsure rows, no further reading brings {goal}."
         elif narrowing["rows"]:
-            yield f"About {count(narrowing['rows'], 'more row')} would bring {goal}."
+            copies = " of the order, copies included," * (queue.distinct is not None)
+            yield f"About {count(narrowing['rows'], f'more {unit_of(queue)}')}{copies} would bring {goal}."
 
 
 def _strata(queue: Queue, figures: JsonObject) -> Iterator[Block]:
     if strata := figures["strata"]:
-        rows = [[each["value"] or "—", figure(each["population"]), figure(each["prefix"])] for each in strata]
+        rows = [
+            [
+                "—" if each["value"] is None else each["value"] or '""',
+                figure(each["population"]),
+                figure(each["prefix"]),
+            ]
+            for each in strata
+        ]
         yield Grid([str(queue.by), "rows", "done in order"], rows)
 
 
 def _by_arm(queue: Queue, figures: JsonObject | None) -> Iterator[Block]:
-    if figures is None:
+    if figures is None or len(queue.arms) == 1:
         return
 
     def cell(arm: JsonObject, label: str) -> str:
         own = arm["labels"][label]
         rates = "–".join(dict.fromkeys(map(percent, own["rate_bounds"] or ())))
-        return f"{rates} ({own['rows']:,} seen)" if rates else f"{own['rows']:,} seen"
+        return f"{rates} ({own['rows']:,} labelled)" if rates else f"{own['rows']:,} labelled"
 
     yield Heading("By arm")
     rows = [
@@ -119,7 +130,7 @@ def _compared(comparison: JsonObject) -> str:
     if comparison["p"] is None:
         return said + (", not distinguishable." if comparison["bounds"][0] <= 0 <= comparison["bounds"][1] else ".")
     verdict = "distinguishable" if comparison["p"] < 0.05 else "not distinguishable"
-    return f"{said}; as a sample of runs, {verdict} (Fisher exact, p = {comparison['p']:.2g})."
+    return f"{said}; as a sample of independent runs, {verdict} (Fisher exact, p = {comparison['p']:.2g})."
 
 
 def _table(corner: str, figures: JsonObject) -> Grid:
@@ -138,7 +149,7 @@ def _agreement(figures: JsonObject | None) -> Iterator[Block]:
         return
     yield Heading("Agreement")
     alpha = "" if figures["alpha"] is None else f" Krippendorff's alpha is {figures['alpha']:.2f}."
-    yield f"{count(figures['rows'], 'row')} have several labels, and {figures['conflicts']:,} are in conflict.{alpha}"
+    yield f"In conflict: {figures['conflicts']:,} of the {count(figures['rows'], 'row')} with several labels.{alpha}"
     for pair in figures["pairs"]:
         first, second = pair["reviewers"]
         yield f"{first} and {second} {_agreed(pair)}"

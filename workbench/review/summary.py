@@ -1,11 +1,12 @@
 """One labeller's figures for a queue. It needs no store, so `verify` runs the very same code on an export."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import median
 from typing import Literal
 
 from workbench.model import JsonObject
-from workbench.review.claims import Claim, make_claim, rows_to_reach
+from workbench.review.by_arm import by_arm
+from workbench.review.claims import Claim, label_figures, make_claim, rows_to_reach, tally_of
 from workbench.review.labels import A_RIGHT, B_RIGHT, PAIR_LABELS, UNSURE
 from workbench.review.marks import Mark
 from workbench.review.statement import statement
@@ -16,13 +17,9 @@ LabelledBy = Literal["keyboard", "imported", "model"]
 DEFAULT_WIDTH = 0.1
 
 
-def tally_of(orders: Sequence[Sequence[int]], marks: Mapping[int, Mark]) -> Tally:
-    return Tally(orders, {group: mark.judgement for group, mark in marks.items()})
-
-
 def summarise(
     queue: Queue,
-    orders: Sequence[Sequence[int]],
+    orders: Callable[[int | None], Sequence[Sequence[int]]],
     marks: Mapping[int, Mark],
     *,
     reviewer: str,
@@ -32,8 +29,9 @@ def summarise(
     draw: tuple[int, int],
     width: float = DEFAULT_WIDTH,
 ) -> JsonObject:
-    tally = tally_of(orders, marks)
-    claim = make_claim(queue, tally, draw=draw[0], by_keyboard=labelled_by == "keyboard")
+    """`orders` gives the strata's orders of reading: of one arm's outputs or, for None, of everything."""
+    tally, by_keyboard = tally_of(orders(None), marks), labelled_by == "keyboard"
+    claim = make_claim(queue, tally, draw=draw[0], by_keyboard=by_keyboard)
     labelled = [mark for mark in marks.values() if mark.label is not None]
     read = [mark for mark in labelled if mark.how == "direct"]
     seconds = [mark.seconds for mark in read if mark.seconds is not None]
@@ -69,17 +67,10 @@ def summarise(
         "net_gain": _net_gain(queue, claim),
         "to_narrow": {"width": width, "rows": more} if claim.evidence == "random" else None,
     }
+    if queue.each_output:
+        of_arms = [orders(side) for side in range(len(queue.arms))]
+        summary["by_arm"] = by_arm(queue, of_arms, marks, draw=draw[0], by_keyboard=by_keyboard)
     return summary | {"statement": statement(queue, summary)}
-
-
-def label_figures(queue: Queue, claim: Claim, marks: Mapping[int, Mark]) -> JsonObject:
-    figures = {}
-    for label in (*queue.labels, UNSURE):
-        own = {group: mark for group, mark in marks.items() if mark.label == label and claim.tally.copies(group)}
-        texts = len(own) if queue.distinct is not None else len({mark.content for mark in own.values()})
-        low, high = claim.bounds(label)
-        figures[label] = {"rows": claim.tally.rows_with(label), "texts": texts, "low": low, "high": high}
-    return figures
 
 
 def _strata(queue: Queue, tally: Tally) -> list[JsonObject] | None:

@@ -46,6 +46,8 @@ class Trail:
             self.can_redo.clear()
             if event.note:
                 self.notes[event.row] = event.note
+            elif event.how != "keyboard":
+                self.notes.pop(event.row, None)  # An imported note belongs to the label that it came with.
         elif isinstance(event, Shown):
             self.shown.add(event.row)
         elif isinstance(event, Noted):

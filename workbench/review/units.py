@@ -54,6 +54,12 @@ class Units:
             raise WorkbenchError(cause, place="--by", remedy="Choose a field with fewer values.")
         return [(name, rows) for name, rows in strata]
 
+    def unmeasured_outputs(self) -> int:
+        """How many of the chosen rows' records crashed, timed out or the like, and so have no place among outputs."""
+        chosen = f"position IN ({self.selected.positions()})"
+        tables = map(self.frame.records, range(len(self.frame.arms)))
+        return sum(self.db.value(f"SELECT count(*) FROM {each} WHERE status <> '{OK}' AND {chosen}") for each in tables)
+
     def has_any_of(self, keys: set[str]) -> bool:
         return bool(self.db.rows(f"SELECT 1 FROM {self.table} WHERE key IN {listed(list(keys), 'VARCHAR')} LIMIT 1"))
 
