@@ -44,6 +44,6 @@ def hostile(folder):
             for row in range(6)
         ]
 
-    names = [f"{arm}[/b]'\"; --漢" for arm in range(3)]
+    names = [f"{arm}{HOSTILE}" for arm in range(3)]
     configs = {name: {HOSTILE: HOSTILE * arm, "on": arm == 1} for arm, name in enumerate(names)}
     return imported(folder, {name: records(arm) for arm, name in enumerate(names)}, configs, corpus="[red]c'")

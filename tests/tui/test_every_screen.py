@@ -53,6 +53,7 @@ def test_each_screen_survives_a_poor_terminal_and_a_resize(tmp_path):
             terminal.resize(*[(200, 50), (80, 24)][number % 2])
             terminal.wait_for(lambda text: len(text.splitlines()[-1]) == terminal.screen.columns - 1)
     assert terminal.output.isascii()
+    assert b"[/b]\x1b[2J" not in terminal.output
     assert not re.search(rb"\x1b\[(\d+;)*(3[0-8]|4[0-8]|9\d)(;\d+)*m", terminal.output)
 
 

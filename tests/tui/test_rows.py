@@ -7,7 +7,13 @@ from tests.tui.driving import driving
 from tests.tui.reading import events, labels
 from tests.tui.studies import imported, study
 from workbench.review.report import make_report
+from workbench.review.statement import promise
 from workbench.tui.browse import row_list
+
+
+def promises(screen, rows, **choices):
+    usual = {"order": "random", "size": None, "distinct": False, "by": None}
+    return promise(rows, **usual | choices) in " ".join(screen.split())
 
 
 async def test_the_look(tmp_path):
@@ -108,7 +114,7 @@ async def test_a_long_list_gets_a_queue_for_each_stretch_that_is_labelled_in(tmp
 async def test_picked_rows_make_a_queue_of_their_own(tmp_path):
     store = study(tmp_path)
     async with driving(store) as typed:
-        assert "give counts of those rows" in await typed("ajxjjxr")
+        assert promises(await typed("ajxjjxr"), 2, order="picked")
         await typed("\r12")
     assert labels(tmp_path) == [("r1", "a-right"), ("r4", "b-right")]
     assert [(queue.order, queue.population) for queue in store.catalogue().queues] == [("picked", 2)]
@@ -117,10 +123,10 @@ async def test_picked_rows_make_a_queue_of_their_own(tmp_path):
 async def test_every_choice_reaches_the_queue_and_the_claim_is_told_first(tmp_path):
     store = study(tmp_path)
     async with driving(store, (120, 30)) as typed:
-        assert "Stop when you like" in await typed("ar")
+        assert promises(await typed("ar"), 10)
         assert "not a number of rows" in await typed.open("changes size", press="\rsix\r")
-        assert "Reading exactly 6 gives the tightest" in await typed("\x156\r")
-        assert "summed over the strata" in await typed.open("changes strata", press="\r/topic\r\r")
+        assert promises(await typed("\x156\r"), 10, size=6)
+        assert promises(await typed.open("changes strata", press="\r/topic\r\r"), 10, size=6, by="topic")
         await typed("j\rj\r" + "j\rIs it kind?\r" + "j\rkind, curt\r" + "j\r" + "jj\rsays\r" + "j\rs1\r" + "j\rmine\r")
         assert "1 kind  2 curt" in await typed("g\r")
     (queue,) = store.catalogue().queues
@@ -137,4 +143,4 @@ async def test_a_second_draw_is_known_before_it_starts(tmp_path):
     async with driving(study(tmp_path), (120, 30)) as typed:
         assert "[ Go on reading ]" in await typed("\r\r\r1q\r")
         screen = await typed.open("changes seed", press="\ranother\r")
-    assert "second draw (draw 2) give counts of those rows, and no rate" in screen
+    assert promises(screen, 5, draw=2)

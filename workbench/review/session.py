@@ -125,9 +125,9 @@ class Session:
         """The labels on the keys 1 to 9. `unsure` is on offer too."""
         return list(shown_labels(self.queue, ""))
 
-    def item(self) -> Item:
-        """Reads the current row's texts from disk."""
-        queue, (unit, entry) = self.queue, self._current
+    def item(self, index: int | None = None) -> Item:
+        """Reads the texts of the current row, or of another, from disk."""
+        queue, (unit, entry) = self.queue, self._at(self.index if index is None else index)
         row = self._ahead.pop(unit.rank, None) or with_texts(self._opened.frame, entry)
         measures = self._opened.measures
         named = dict(zip(queue.arm_names, measures, strict=True))
@@ -269,9 +269,12 @@ class Session:
 
     @property
     def _current(self) -> tuple[Unit, Entry]:
-        if self._firsts[self.index] not in self._page:
-            self._fetch(self.index)
-        return self._page[self._firsts[self.index]]
+        return self._at(self.index)
+
+    def _at(self, index: int) -> tuple[Unit, Entry]:
+        if self._firsts[index] not in self._page:
+            self._fetch(index)
+        return self._page[self._firsts[index]]
 
     def _fetch(self, index: int) -> None:
         units = self._opened.population.at(self._firsts[max(index - _PAGE // 8, 0) : index + _PAGE * 7 // 8])

@@ -113,9 +113,8 @@ class HomeScreen(GlimpsingScreen):
             self.meanwhile("Counting repeats", summarise_repeats, add)
         self.meanwhile("Auditing", lambda: audit(self.store, study.corpus).findings, warn)
         arms = study.measured
-        if len(arms) > 1 and self._paired != (
-            paired := (study.corpus.uid, [(arm.uid, arm.name) for arm in arms], study.on)
-        ):
+        paired = study.corpus.uid, [(arm.uid, arm.name) for arm in arms], study.on
+        if len(arms) > 1 and self._paired != paired:
             self._paired = paired
             self._matrix.wait("Counting…", len(arms))
             counting = partial(matrix, self.store, arms, study.on)

@@ -17,6 +17,7 @@ from workbench.tui.reader import ReaderScreen, look_of
 from workbench.tui.screen import wrapped
 
 _SKIPPED = "(skipped)"
+_OPENING = 400
 
 
 class LabelledScreen(ListScreen):
@@ -29,7 +30,8 @@ class LabelledScreen(ListScreen):
         self._judged: list[Judged] = []
         self._listed: list[Judged] = []
         self._only = ""
-        self._by_others = False
+        self._by_others = self._has_notes = False
+        self._openings: dict[int, str] = {}
 
     def on_screen_resume(self) -> None:
         self._load(by_others=self._by_others)
@@ -51,6 +53,7 @@ class LabelledScreen(ListScreen):
     def _narrow(self, only: str) -> None:
         self._only = only
         self._listed = [each for each in self._judged if only in ("", each.label or _SKIPPED)]
+        self._has_notes = any(each.note for each in self._listed)
         self.go_to(self.cursor)
 
     @property
@@ -75,20 +78,22 @@ class LabelledScreen(ListScreen):
             * (not self._browsed.each_output),
             *[column(("by", "dim"), [(each.labeller, "") for each in rows], width // 5)] * self._by_others,
             column(("label", "dim"), labels, width // 4),
-            [[("note", "dim")], *([(each.note or "", "")] for each in rows)],
+            *[column(("note", "dim"), [(each.note or "", "name") for each in rows], width // 3)] * self._has_notes,
+            [[("text", "dim")], *([(self._opening(each.index), "")] for each in rows)],
         ]
         return [[run for cell in cells for run in cell] for cells in zip(*columns, strict=True)]
 
-    def _session_at_cursor(self) -> Session:
-        self.require_row()
-        assert self._session
-        self._session.index = self._listed[self.cursor].index
-        return self._session
+    def _opening(self, index: int) -> str:
+        if self._session and index not in self._openings:
+            row = self._session.item(index).row
+            texts = [row.text, *(result.output for results in row.arms.values() for result in results)]
+            self._openings[index] = " ".join(next((text.raw[:_OPENING] for text in texts if text), "").split())
+        return self._openings[index]
 
     def show_preview(self) -> None:
-        session = self._session_at_cursor()
-        item = session.item()
-        self.preview.show(item.row, replace(look_of(session), measure=item.measures))
+        if session := self._session:
+            item = session.item(self._listed[self.cursor].index)
+            self.preview.show(item.row, replace(look_of(session), measure=item.measures))
 
     def adapt(self, action: Action) -> Action | None:
         if action.name == "others" and not (self._session and self._session.other_labellers):
@@ -98,7 +103,10 @@ class LabelledScreen(ListScreen):
         )
 
     def action_open(self) -> None:
-        self.app.push_screen(ReaderScreen(self._session_at_cursor(), stay=True))
+        self.require_row()
+        if session := self._session:
+            session.index = self._listed[self.cursor].index
+            self.app.push_screen(ReaderScreen(session, stay=True))
 
     def action_others(self) -> None:
         self._load(by_others=not self._by_others)
