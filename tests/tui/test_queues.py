@@ -63,3 +63,9 @@ async def test_others_labels_are_hidden_from_one_who_is_still_reading(tmp_path):
         assert (await typed("qr4qvo")).count("second  both-wrong") == 2
         await typed("q")
         assert "second: both-wrong" in await typed.open("reviewers disagree on")
+
+
+async def test_a_form_that_fits_claims_nothing_below(wb):
+    async with driving(queued(wb.folder, 3)) as typed:
+        screen = await typed("\r1xe")
+        assert ("To be written" in screen, "↓" in screen) == (True, False)

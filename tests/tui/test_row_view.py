@@ -145,3 +145,20 @@ async def test_help_and_palette_follow_the_users_keys():
 def test_an_unknown_theme_gets_the_nearest():
     with pytest.raises(WorkbenchError, match="Did you mean 'nord'"):
         app_on(row(), UserConfig(theme="nordd"))
+
+
+@pytest.mark.parametrize(("second_rule", "opens_on"), [("rule", "the answer"), ("law", "rule 0")])
+async def test_conversations_open_after_a_system_prompt_only_if_they_share_it(second_rule, opens_on):
+    def chat(rule):
+        messages = [{"role": "system", "content": numbered(rule, 60)}, {"role": "assistant", "content": "the answer"}]
+        return result(True, json.dumps(messages))
+
+    async with app_on(row(a=chat("rule"), b=chat(second_rule))).run_test() as pilot:
+        assert opens_on in await screen_after(pilot)
+        assert "rule 0" in await screen_after(pilot, "g")
+
+
+async def test_a_diff_opens_at_its_first_difference():
+    shown = row(a=result(True, numbered("line", 60) + " old"), b=result(False, numbered("line", 60) + " new"))
+    async with app_on(shown).run_test() as pilot:
+        assert "{+new+}" in await screen_after(pilot, "d")

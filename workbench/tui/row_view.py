@@ -47,6 +47,7 @@ class RowView(LineWidget):
         if not self.zoomed:
             self._focus = ""
         self._gather()
+        self._pass_what_is_shared()
         self._start_over()
 
     def show_text(self, title: str, text: str | Document = "") -> None:
@@ -119,6 +120,14 @@ class RowView(LineWidget):
             panes[0].mark_changes([Mark(*each, "removed", "[-", "-]") for each in removed])
             pane.mark_changes([Mark(*each, "added", "{+", "+}") for each in added])
 
+    def _pass_what_is_shared(self) -> None:
+        """Open long outputs at their first difference or, with no diff, after a system prompt that they all have."""
+        panes = self._comparable()
+        is_shared = len(panes) > 1 and len({pane.preamble for pane in panes}) == 1
+        for pane in panes:
+            if offset := pane.first_change or is_shared * len(pane.preamble):
+                pane.open_at(offset)
+
     # What keys do
 
     def toggle(self, extra: str) -> None:
@@ -135,6 +144,8 @@ class RowView(LineWidget):
         for pane in self.content.panes.values() if self.content else ():
             pane.mark_changes([])
         self._gather()
+        if self.diffing:
+            self._pass_what_is_shared()
 
     def toggle_raw(self) -> None:
         if not self.content:

@@ -51,6 +51,9 @@ class _Board(LineWidget):
         super().__init__()
         self._owner = owner
 
+    def on_resize(self) -> None:
+        self._owner.footer.redraw()
+
     def draw(self, width: int, height: int) -> list[Line]:
         focus = self._owner.pane
         bands = [[(focus, 1)]] if self._owner.zoomed else self._owner.bands + self._owner.spare_bands()
@@ -152,7 +155,8 @@ class BoardScreen(WorkingScreen):
         return [(f" {self.key_of('open')}", "key"), (f" {spot.does}", "")] if spot else []
 
     def place(self) -> str:
-        return "" if self.pane.title else self.pane.place
+        # Only drawing the board settles how much of a pane fits.
+        return "" if not self._board.lines or self.pane.title else self.pane.place
 
     def adapt(self, action: Action) -> Action | None:
         if action.name in ("next_pane", "previous_pane", "zoom") and len(self.panes) < 2:

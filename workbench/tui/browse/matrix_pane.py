@@ -90,7 +90,9 @@ class MatrixPane(Pane):
             return [[(f"  {self._note}", "dim")]]
         names, digits = self.matrix.names, len(str(self._arms))
         longest, widest_cell = max(map(width_of_cell, names)), max(map(len, self._texts.values()))
-        side = min(longest, max(width // 4, 12)) + digits + 3
+        # Arms are numbered only where their names may not fit above the columns.
+        labels = names if longest <= widest_cell else [f"{at + 1:>{digits}} {name}" for at, name in enumerate(names)]
+        side = min(longest, max(width // 4, 12)) + (digits + 1) * (labels is not names) + 2
         spare = (width - side) // self._arms - 2
         cell = max(widest_cell, digits, min(longest + digits + 1, spare))
         self.page_height, self._columns = max(height - 1, 1), max((width - side) // (cell + 2), 1)
@@ -103,12 +105,13 @@ class MatrixPane(Pane):
 
         header: Line = [(" " * side, "")]
         for at in columns:
-            name = shortened(f"{at + 1} {names[at]}", cell) if cell >= digits + min(longest + 1, 7) else str(at + 1)
+            fits = labels is names or cell >= digits + min(longest + 1, 7)
+            name = shortened(labels[at].lstrip(), cell) if fits else str(at + 1)
             header.append((" " * (cell + 2 - width_of_cell(name)) + name, roles(at == self._column)))
         lines = [header]
         for row in range(self._top, min(self._top + self.page_height, self._arms)):
             name_roles = "focus" if focused and row == self._row else ""
-            line = fit([(f"  {row + 1:>{digits}} {names[row]}", name_roles)], side)
+            line = fit([(f"  {labels[row]}", name_roles)], side)
             for column in columns:
                 text = self._texts.get((names[row], names[column]), "·")
                 line += self._cell(text, cell + 2, focused and (row, column) == (self._row, self._column))

@@ -57,6 +57,7 @@ class Pane:
         self._changes: list[Mark] = []
         self._wrappers: dict[int, Wrapper] = {}
         self._top: int | None = None
+        self._opening = 0
 
     @property
     def is_laid_out(self) -> bool:
@@ -124,6 +125,8 @@ class Pane:
                 self._top = self._clamped(wrapper.start(self._anchor))
             elif self.current and self.current.end > self._bottom(0):
                 self._top = self._clamped(wrapper.back(wrapper.start(self.current.start), self._height // 3))
+            elif not self.current and self._opening > self._bottom(0):
+                self._top = self._clamped(wrapper.start(self._opening))
             else:
                 self._top = 0
         return self._top
@@ -158,6 +161,21 @@ class Pane:
 
     def scroll_to_edge(self, *, end: bool) -> None:
         self._top, self._anchor = None, len(self.document.text) if end else 0
+
+    def open_at(self, offset: int) -> None:
+        """With no match to show, start from this offset if it lies beyond the first screenful."""
+        if not self.current:
+            self._top, self._anchor, self._opening = None, None, offset
+
+    @property
+    def preamble(self) -> str:
+        """The system turns that open a conversation."""
+        speakers = (mark for mark in self.document.styles if mark.roles.startswith("speaker."))
+        return self.document.text[: next((mark.start for mark in speakers if mark.roles != "speaker.other"), 0)]
+
+    @property
+    def first_change(self) -> int | None:
+        return self._changes[0].start if self._changes else None
 
     def step_turn(self, direction: int) -> bool:
         """Bring the next turn of a conversation to the top, or the previous. False if it could not move."""
