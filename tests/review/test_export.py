@@ -220,6 +220,11 @@ def test_verify_needs_no_store_and_checks_the_digest(labelled):
     assert not Path(".workbench").exists()
 
 
+def test_an_export_in_format_1_still_verifies(wb):
+    """`verify` redoes the figures and the statement, so a change to either would fail exports that people hold."""
+    assert wb.json("verify", Path(__file__).with_name("format-1") / "labels.jsonl")["faults"] == []
+
+
 def test_the_documented_check_of_the_order(labelled):
     page = (Path(__file__).parents[2] / "docs" / "exports.md").read_text()
     (script,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)

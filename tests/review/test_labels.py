@@ -166,6 +166,13 @@ def test_importing_again_can_drop_a_note_or_own_up_to_a_model(queued):
     assert label_history(queued.store)[-1]["note"] is None
 
 
+def test_a_structured_note_is_kept_as_json_and_a_labeller_needs_a_name(queued):
+    queued.write("in.jsonl", [{"id": "r0", "label": "a-right", "note": {"Why": None}}])
+    assert "printable name" in queued.refused("label", "q", "--from", "in.jsonl", "--reviewer", " ")
+    queued.run("label", "q", "--from", "in.jsonl", "--reviewer", "grader")
+    assert [each["note"] for each in label_history(queued.store)] == ['{"Why": null}']
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -55,6 +55,7 @@ def test_ways_of_choosing(flipped, options, population):
         (["--where", "true) OR (true"], "unexpected ')'"),
         (["--grep", "("], "not a regular expression"),
         (["--labels", "x,x"], "twice"),
+        (["--question", " "], "is blank"),
         (["--size", "0"], "1 or more"),
         (["--only", "gaind"], "Did you mean 'gained'"),
         (["--by", "topic"], "no field is named 'topic'"),

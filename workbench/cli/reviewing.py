@@ -131,7 +131,7 @@ def _queued_blocks(queued: "Queued", report: "Report") -> list[Block]:
     order = f"random order (seed {made.seed})" if made.order == "random" else f"{made.order} order"
     order += f", stratified by {made.by}" * bool(made.by)
     size = f", size {made.size:,}" if made.size else ""
-    carried = f" {count(figures['reused'], 'label')} carried over from other queues." * bool(figures["reused"])
+    carried = f" {count(figures['reused'], 'label')} by {figures['reviewer']} carried over." * bool(figures["reused"])
     is_distinct = made.distinct is not None
     return [
         f"{'Made' if queued.is_new else 'Kept'} queue {made.name}: {rows}, in {order}{size}.{texts}{carried}",
@@ -206,6 +206,6 @@ def label(
         raise WorkbenchError("imported labels need the name of who or what made them", remedy="Give --reviewer NAME.")
     opened = open_store(store)
     done = import_labels(opened, opened.catalogue().queue(name), source, reviewer, by_model=model)
-    said = f"Imported {count(done.imported, 'label')} by {reviewer} into {done.queue}. They do not count as read."
+    said = f"Imported {count(done.imported, 'label')} by {reviewer} into {done.queue}. None counts as read."
     said += f" {done.unchanged:,} were there already." * bool(done.unchanged)
     emit(done.to_json, lambda: [said], done.warnings, store=opened, as_json=as_json)

@@ -19,6 +19,7 @@ from workbench.review.trails import Labeller
 from workbench.store.events import Marked, Queue
 from workbench.store.population import Unit
 from workbench.store.store import Store
+from workbench.store.texts import as_text
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ class _Line(NamedTuple):
 
 def import_labels(store: Store, queue: Queue, path: Path, reviewer: str, *, by_model: bool) -> Labelled:
     """All of the file's labels or, if any line is wrong, none."""
+    if not (reviewer.strip() and reviewer.isprintable()):
+        remedy = "Name who or what made the labels, as in grader-v2."
+        raise WorkbenchError("a reviewer needs a printable name", place="--reviewer", remedy=remedy)
     opened, every = OpenQueue(store, queue), list(_read(path, queue))
     lines = [line for line in every if line.label is not None]
     units = opened.population.find({line.key for line in lines})
@@ -126,7 +130,8 @@ def _line(place: str, row: JsonObject, queue: Queue, typed: bool) -> _Line:
         value: Json = row.get(match_name(name, row) or "")
         if value is None or value != value:
             return None
-        return (value if typed else unguarded(value)) if isinstance(value, str) else str(value).lower()
+        written = as_text(value).raw
+        return written if typed else unguarded(written)
 
     key, label, offered = cell("id"), (cell("label") or "").strip(), [*queue.labels, UNSURE]
     if queue.each_output:

@@ -53,6 +53,10 @@ class QueueOptions:
             raise WorkbenchError("a queue needs a size of 1 or more", place="--size", remedy="Drop it to stop at will.")
         if self.distinct and self.distinct_by:
             raise WorkbenchError("--distinct and --distinct-by each say what a copy is", remedy="Give one of them.")
+        if self.question and self.question.isspace():
+            raise WorkbenchError(
+                "the question is blank", place="--question", remedy="Write it out, or drop the option."
+            )
         if self.seed is not None:
             check_seed(self.seed)
         if self.labels is not None:

@@ -14,6 +14,7 @@ _BOUNDS = {"census": "in all", "random": "95% bounds", "convenience": "certain b
 
 def report_blocks(queue: Queue, figures: JsonObject) -> list[Block]:
     others = [each["statement"] for name, each in figures["reviewers"].items() if name != figures["reviewer"]]
+    judged = unit_of(queue) if queue.distinct is None else "text"
     return [
         Heading(f"Queue {queue.name}: {queue.question}"),
         figures["statement"],
@@ -23,8 +24,8 @@ def report_blocks(queue: Queue, figures: JsonObject) -> list[Block]:
         *_by_arm(queue, figures.get("by_arm")),
         *[Heading("Other labellers, never pooled")] * bool(others),
         Bullets(others),
-        *_agreement(figures["agreement"]),
-        *_graders(figures["graders"]),
+        *_agreement(figures["agreement"], judged),
+        *_graders(figures["graders"], judged),
         *_rulings(figures["rulings"]),
         *_regression(figures["regression"]),
     ]
@@ -139,27 +140,27 @@ def _table(corner: str, figures: JsonObject) -> Grid:
     return Grid([corner, *used], [[name, *(figure(table[name][other]) for other in used)] for name in used])
 
 
-def _agreed(figures: JsonObject) -> str:
+def _agreed(figures: JsonObject, judged: str) -> str:
     kappa = "undefined" if figures["kappa"] is None else f"{figures['kappa']:.2f}"
-    return f"agree on {figures['agreed']:,} of the {count(figures['rows'], 'row')} that both labelled (kappa {kappa})."
+    return f"agree on {figures['agreed']:,} of the {count(figures['rows'], judged)} that both labelled (kappa {kappa})."
 
 
-def _agreement(figures: JsonObject | None) -> Iterator[Block]:
+def _agreement(figures: JsonObject | None, judged: str) -> Iterator[Block]:
     if figures is None:
         return
     yield Heading("Agreement")
     alpha = "" if figures["alpha"] is None else f" Krippendorff's alpha is {figures['alpha']:.2f}."
-    yield f"In conflict: {figures['conflicts']:,} of the {count(figures['rows'], 'row')} with several labels.{alpha}"
+    yield f"In conflict: {figures['conflicts']:,} of the {count(figures['rows'], judged)} with several labels.{alpha}"
     for pair in figures["pairs"]:
         first, second = pair["reviewers"]
-        yield f"{first} and {second} {_agreed(pair)}"
+        yield f"{first} and {second} {_agreed(pair, judged)}"
         yield from [_table(f"{first} ↓ {second} →", pair)] * bool(pair["rows"])
 
 
-def _graders(graders: list[JsonObject]) -> Iterator[Block]:
+def _graders(graders: list[JsonObject], judged: str) -> Iterator[Block]:
     yield from [Heading("Imported labels, against those made at the keyboard")] * bool(graders)
     for each in graders:
-        yield f"{each['grader']} and {each['reviewer']} {_agreed(each)}"
+        yield f"{each['grader']} and {each['reviewer']} {_agreed(each, judged)}"
         yield from [_table(f"{each['reviewer']} ↓ {each['grader']} →", each)] * bool(each["rows"])
 
 

@@ -26,7 +26,7 @@ def promise(population: int, *, order: str, size: int | None, distinct: bool, by
     """What a reading will let one claim, said before it starts."""
     if population == 1:
         return "One label makes a census."
-    census = f"Labelling all {population:,} gives exact counts."
+    census = f"Labelling {'every text' if distinct else f'all {population:,}'} gives exact counts."
     if order != "random" or draw > 1:
         chosen = _ORDERS.get(order, f"in a second draw (draw {draw})")
         return f"Rows {chosen} give counts of those rows, and no rate for the rest. {census}"
@@ -63,7 +63,7 @@ def _what_was_read(queue: Queue, summary: JsonObject) -> str:
     if queue.distinct is not None:
         alike = f"with the same {queue.distinct_by}" if queue.distinct_by else "of the same content"
         texts = _share(summary["read"] + summary["reused"], queue.distinct, count(queue.distinct, "distinct text"))
-        reach = f"{texts}, covering with copies ({unit_of(queue)}s {alike}) {reach}"
+        reach = f"{texts}, each standing for the {unit_of(queue)}s {alike}, and so covered {reach}"
     chosen = "" if summary["evidence"] == "census" else f", {_how_chosen(queue, summary)}"
     blind = ", blind to the arms" * (queue.blind and len(queue.arms) > 1)
     return f"{summary['reviewer']} read {reach}{chosen}{blind}."
