@@ -4,6 +4,7 @@ It makes its own data (about 8 GB in all, in the temporary folder), runs the pee
 checks that they all give the same counts, and prints a Markdown table.
 """
 
+import compileall
 import os
 import shutil
 import sys
@@ -108,7 +109,7 @@ def scale(folder):
     def report_app(measure):
         ours, demo = app_times(folder, workbench(), "arm1"), app_times(folder, (WORKBENCH, "demo"), "C4")
         report(f"The app opens, {measure}", ours[0], "the demo", demo[0])
-        report(f"Its list of rows scrolls, {measure}", ours[1], "the demo", demo[1], "ms")
+        report(f"A page down its list of rows, {measure}", ours[1], "the demo", demo[1], "ms")
 
     base = compare_seconds(LARGE, 2)
     report("`compare`, 10,000,000 rows", compare_seconds(10_000_000, 2), f"at {LARGE:,}", base)
@@ -118,15 +119,14 @@ def scale(folder):
 
 
 def app_times(folder, command, arm):
-    """Seconds to the home screen, and milliseconds to move down the list of the first comparison's rows."""
+    """Seconds to the home screen, and milliseconds to page down the list of all rows."""
     opening = typical(5, lambda: start_seconds(folder, command, arm))
     with OnTerminal(folder, command) as terminal:
         terminal.until(arm)
-        for _ in range(2):
-            terminal.rest(3)
-            terminal.child.send("\r")
         terminal.rest(3)
-        return opening, 1000 * typical(7, lambda: terminal.press("j", r"\w"))
+        terminal.press("a", r"1 of [\d,]+")
+        terminal.rest(1)
+        return opening, 1000 * typical(11, lambda: terminal.press(" ", r"\d of [\d,]+"))
 
 
 def replaying(folder):
@@ -145,6 +145,8 @@ PARTS = {
 }
 
 if __name__ == "__main__":
+    # As installing does. An editable install may otherwise be compiled again at every start.
+    compileall.compile_dir(HERE.parents[1] / "workbench", quiet=1)
     print("| Measure | workbench | Peer | Peer ÷ workbench |\n|---|--:|--:|--:|")
     for part in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory(prefix="workbench-benchmark-") as scratch:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from workbench.stats.distributions import normal_cdf, normal_critical, t_cdf, t_critical, t_two_sided
+from workbench.stats.distributions import normal_cdf, normal_critical, t_critical, t_two_sided
 from workbench.stats.summary import Summary
 
 degrees = st.floats(0, 7).map(lambda power: 10**power)
@@ -14,8 +14,9 @@ alphas = st.floats(1e-6, 0.9)
 
 
 @given(st.integers(-3000, 3000), degrees)
-def test_t_cdf_agrees_with_scipy(hundredths, df):
-    assert t_cdf(hundredths / 100, df) == pytest.approx(stats.t.cdf(hundredths / 100, df), rel=1e-7, abs=0)
+def test_t_tails_agree_with_scipy(hundredths, df):
+    t = hundredths / 100
+    assert t_two_sided(t, df) == pytest.approx(2 * stats.t.sf(abs(t), df), rel=1e-7, abs=0)
 
 
 @given(degrees, alphas)

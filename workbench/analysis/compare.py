@@ -13,6 +13,7 @@ from workbench.analysis.scope import CompareOptions, Pair
 from workbench.analysis.selection import check_inputs
 from workbench.analysis.steps import Steps
 from workbench.analysis.unpaired import Unpaired, compare_unpaired
+from workbench.document import Block, Bullets, Heading
 from workbench.errors import Notice, WorkbenchError, some, unknown_name
 from workbench.store.frame import Frame
 from workbench.store.manifest import VERDICT, Arm
@@ -58,6 +59,12 @@ def failures(report: Report, outcomes: Sequence[str]) -> list[str]:
     if outcomes and not found:
         return [f"nothing to compare in {' → '.join(step.names)}" for step in _steps(report) if step.is_empty]
     return found
+
+
+def with_warnings(report: Report) -> list[Block]:
+    """For a pull request, where standard error doesn't travel."""
+    told = [f"{notice.code}: {notice.message}" for notice in report.warnings]
+    return report.blocks() + [Heading("Warnings"), Bullets(told)] * bool(told)
 
 
 def next_step(report: Report) -> str | None:

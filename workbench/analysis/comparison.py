@@ -24,7 +24,7 @@ from workbench.stats.summary import Interval
 
 @dataclass(frozen=True)
 class Comparison:
-    """From A to B. Only `histogram` and `slices_by` go back to the store."""
+    """From A to B. Only `histogram` goes back to the store."""
 
     pair: Pair
     tally: Tally
@@ -65,9 +65,6 @@ class Comparison:
 
     def histogram(self, bins: int = 12) -> list[Bin]:
         return histogram(self.pair, self.tally, bins)
-
-    def slices_by(self, field: str) -> list[Slice]:
-        return slices(self.pair, field)
 
     def to_json(self) -> JsonObject:
         return {

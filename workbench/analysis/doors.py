@@ -119,7 +119,9 @@ class IdsOf(Sequence[str]):
 
     @cached_property
     def _ids(self) -> list[str]:
-        return self._frame.db.column(f"SELECT r.id FROM {self._frame.source} WHERE {self._condition}")
+        return self._frame.db.column(
+            f"SELECT r.id FROM {self._frame.source} WHERE {self._condition} ORDER BY r.position"
+        )
 
     def __len__(self) -> int:
         return len(self._ids)

@@ -20,7 +20,7 @@ from workbench.cli.options import (
     text_option,
 )
 from workbench.cli.output import emit, tell
-from workbench.document import Block, Bullets, Heading
+from workbench.document import Block
 from workbench.visible import one_line
 
 
@@ -72,7 +72,7 @@ def compare(
       workbench compare C0 C1 C4 C3
       workbench compare old new --unpaired --on tokens --gate success --hold model
     """
-    from workbench.analysis.compare import CompareOptions, compare, failures, next_step
+    from workbench.analysis.compare import CompareOptions, compare, failures, next_step, with_warnings
 
     options = CompareOptions(
         on=on,
@@ -89,9 +89,7 @@ def compare(
     failed = failures(report, comma_list(fail_on))
 
     def blocks() -> list[Block]:
-        # Standard error doesn't travel with a pull request.
-        told = [f"{notice.code}: {notice.message}" for notice in report.warnings if markdown]
-        return report.blocks() + [Heading("Warnings"), Bullets(told)] * bool(told)
+        return with_warnings(report) if markdown else report.blocks()
 
     emit(report.to_json, blocks, report.warnings, store=opened, as_json=as_json, markdown=markdown)
     if not (as_json or markdown) and (command := next_step(report)):

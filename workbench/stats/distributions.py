@@ -19,11 +19,6 @@ def normal_critical(alpha: float = 0.05) -> float:
     return -NormalDist().inv_cdf(alpha / 2)
 
 
-def t_cdf(t: float, df: float) -> float:
-    tail = t_two_sided(t, df) / 2
-    return tail if t < 0 else 1 - tail
-
-
 def t_two_sided(t: float, df: float) -> float:
     """P(|T| >= |t|)."""
     odds = t * t / df

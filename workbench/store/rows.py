@@ -1,7 +1,7 @@
 """Reading whole rows: first their entries in the index, then the texts that those point to."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,13 +69,6 @@ def position_of(frame: Frame, row_id: str) -> int:
 
 def read_row(frame: Frame, position: int) -> Row:
     return with_texts(frame, read_entries(frame, [position])[0])
-
-
-def read_rows(frame: Frame, positions: Sequence[int]) -> Iterator[Row]:
-    """Many rows, in the order given, with only one row's texts in memory at a time."""
-    for start in range(0, len(positions), 10_000):
-        for entry in read_entries(frame, positions[start : start + 10_000]):
-            yield with_texts(frame, entry)
 
 
 def read_entries(frame: Frame, positions: Sequence[int]) -> list[Entry]:

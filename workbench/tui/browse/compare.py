@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from workbench.analysis.compare import CompareOptions, Comparison, Unpaired, compare
+from workbench.analysis.compare import CompareOptions, Comparison, Unpaired, compare, with_warnings
 from workbench.analysis.selection import Selection
-from workbench.document import Bullets, Heading, as_markdown
+from workbench.document import as_markdown
 from workbench.errors import WorkbenchError, count
 from workbench.review.queues import QueueOptions
 from workbench.store.frame import Frame
@@ -212,9 +212,7 @@ class CompareScreen(GlimpsingScreen):
     def action_copy_report(self) -> None:
         if not self._page:
             raise WorkbenchError("There is no comparison to copy.")
-        report = self._page.report
-        told = [f"{notice.code}: {notice.message}" for notice in report.warnings]
-        self.say(copy(self.app, as_markdown(report.blocks() + [Heading("Warnings"), Bullets(told)] * bool(told))))
+        self.say(copy(self.app, as_markdown(with_warnings(self._page.report))))
 
     def action_queues(self) -> None:
         self.app.push_screen(QueuesScreen())
