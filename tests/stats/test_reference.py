@@ -1,9 +1,12 @@
 import json
 from collections import Counter
 from functools import partial
+from unittest.mock import ANY
 
 import pytest
 
+from workbench.review.claims import Claim
+from workbench.review.tally import Judgement, Tally
 from workbench.stats import paired, sampling, unpaired
 from workbench.stats.agreement import cohen_kappa, krippendorff_alpha
 from workbench.stats.distributions import t_critical
@@ -20,8 +23,14 @@ def bounds(method, N, n, x, u=0, alpha=0.05):
 
 
 def stratified(strata, method):
-    strata = [(*stratum, 0) for stratum in strata]
-    return [sampling.stratified_estimate(strata), *sampling.stratified_bounds(strata, BOUNDS[method])]
+    """Through the code that reports use. They give bounds, and never the point estimate that these cases open with."""
+    orders, judged, start = [], {}, 0
+    for size, read, hits in strata:
+        orders.append(range(start, start + size))
+        judged |= {start + n: Judgement("yes" if n < hits else "no", frozenset({"yes", "no"})) for n in range(read)}
+        start += size
+    claim = Claim(Tally(orders, judged), "random", "fixed-size" if method == "fixed" else "stop-at-will", 0.05)
+    return [ANY, *claim.bounds("yes")]
 
 
 def paired_missing(a, b):

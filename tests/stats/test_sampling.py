@@ -11,8 +11,6 @@ from workbench.stats.sampling import (
     fixed_bounds,
     logical_bounds,
     rows_for_width,
-    stratified_bounds,
-    stratified_estimate,
 )
 
 
@@ -104,14 +102,6 @@ def test_logical_bounds():
     assert logical_bounds(10, 3, 4) == (3, 6)
     with pytest.raises(ValueError, match="can't come from"):
         logical_bounds(10, 6, 5)
-
-
-def test_strata_share_alpha_and_an_unread_one_leaves_no_estimate():
-    strata = [(100, 20, 5, 0), (50, 0, 0, 0)]
-    low, high = anytime_bounds(100, 20, 5, alpha=0.025)
-    assert stratified_bounds(strata) == (low, high + 50)
-    assert stratified_estimate(strata) is None
-    assert stratified_estimate(strata[:1]) == 25
 
 
 @pytest.mark.parametrize("population", [1042, 10_000_000])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from workbench.analysis.selection import Selected
 from workbench.errors import Notice
-from workbench.review.queues import QueueOptions, _cautions, _describe, _made_before
+from workbench.review.queues import QueueOptions, cautions, describe, made_before
 from workbench.review.seeds import draw_of, seeded
 from workbench.review.statement import promise
 from workbench.review.trails import Trails
@@ -27,12 +27,12 @@ def outlook(selected: Selected, name: str | None, options: QueueOptions) -> Outl
     shape = Shape(options.each_output, options.by, options.distinct, options.distinct_by, options.sort)
     queues, trails = store.catalogue().all_queues, Trails(store)
     with closing(Units(selected, shape)) as units:
-        fresh = _describe(name, selected, options, units, selected.description, None)
-        earlier = _made_before(store, fresh, name, options)
+        fresh = describe(name, selected, options, units, selected.description, None)
+        earlier = made_before(store, fresh, name, options)
         queue = earlier or seeded(fresh, queues, trails, units.has_any_of)
     draw, _ = draw_of(queue, queues, trails)
     distinct = queue.distinct is not None
     said = promise(
         queue.population, order=queue.order, size=queue.declared_size, distinct=distinct, by=queue.by, draw=draw
     )
-    return Outlook(queue, earlier is None, said, selected.warnings + _cautions(queue, selected, draw))
+    return Outlook(queue, earlier is None, said, selected.warnings + cautions(queue, selected, draw))

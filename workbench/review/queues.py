@@ -139,20 +139,20 @@ def _make(
         if not units.size:
             remedy = "Widen the selection, for instance with --only all."
             raise WorkbenchError(f"there are no rows {description}", remedy=remedy, code="no-rows")
-        queue, trails = _describe(name, selected, options, units, description, conflicts_of), Trails(store)
-        if not (earlier := _made_before(store, queue, name, options)):
+        queue, trails = describe(name, selected, options, units, description, conflicts_of), Trails(store)
+        if not (earlier := made_before(store, queue, name, options)):
             with import_lock(store):  # Asked again under the lock, since a colleague may be making the same queue.
-                if not (earlier := _made_before(store, queue, name, options)):
+                if not (earlier := made_before(store, queue, name, options)):
                     queue = seeded(queue, store.catalogue().all_queues, trails, units.has_any_of)
                     publish_queue(store, queue, units.ordered(queue.seed, at_random=queue.order == "random"))
         if earlier:
             grown = grow_queue(store, earlier, options.size) if options.size and earlier.size else earlier
             return Queued(grown, False, selected.warnings)
     draw, _ = draw_of(queue, store.catalogue().all_queues, trails)
-    return Queued(store.catalogue().queue(queue.uuid), True, selected.warnings + _cautions(queue, selected, draw))
+    return Queued(store.catalogue().queue(queue.uuid), True, selected.warnings + cautions(queue, selected, draw))
 
 
-def _describe(
+def describe(
     name: str | None,
     selected: Selected,
     options: QueueOptions,
@@ -221,7 +221,7 @@ def _others_differ(selected: Selected, units: Units) -> int | None:
     return int(frame.db.value(f"SELECT count(*) FROM {frame.source} WHERE NOT ({same}) AND {outside}"))
 
 
-def _made_before(store: Store, queue: Queue, name: str | None, options: QueueOptions) -> Queue | None:
+def made_before(store: Store, queue: Queue, name: str | None, options: QueueOptions) -> Queue | None:
     for earlier in store.catalogue().queues:
         differences = [key for key in _SAME_QUEUE if getattr(earlier, key) != getattr(queue, key)]
         differences += ["labels"] * (earlier.labels[: earlier.first_labels] != queue.labels)
@@ -240,7 +240,7 @@ def _made_before(store: Store, queue: Queue, name: str | None, options: QueueOpt
     return None
 
 
-def _cautions(queue: Queue, selected: Selected, draw: int) -> list[Notice]:
+def cautions(queue: Queue, selected: Selected, draw: int) -> list[Notice]:
     notices = []
     if queue.distinct is None and queue.texts <= queue.population * _WORTH_FOLDING:
         copies = f"{count(queue.population, unit_of(queue))} are {count(queue.texts, 'text')}"

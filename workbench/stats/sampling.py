@@ -5,7 +5,7 @@ or undecided. Bounds are inclusive counts of rows. Counts that contradict each o
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import exp, floor, log, log1p, sqrt
 
 from workbench.stats.hypergeometric import log_pmf, log_upper_tail
@@ -33,23 +33,6 @@ def anytime_bounds(population: int, drawn: int, hits: int, unsure: int = 0, alph
     """Bounds that hold however the reader decides to stop: the prior-posterior-ratio confidence sequence."""
     misses = _misses(population, drawn, hits, unsure, alpha)
     return _anytime_low(population, drawn, hits, alpha), population - _anytime_low(population, drawn, misses, alpha)
-
-
-def stratified_bounds(
-    strata: Sequence[tuple[int, int, int, int]],
-    method: Callable[[int, int, int, int, float], Bounds] = anytime_bounds,
-    alpha: float = 0.05,
-) -> Bounds:
-    """The sum of the strata's bounds, which share alpha. A stratum is (population, drawn, hits, unsure)."""
-    each = [method(*stratum, alpha / len(strata)) for stratum in strata]
-    return sum(low for low, _ in each), sum(high for _, high in each)
-
-
-def stratified_estimate(strata: Sequence[tuple[int, int, int, int]]) -> float | None:
-    """The rows that the strata's rates of hits imply; None while a stratum is unread."""
-    if any(population and not drawn for population, drawn, _, _ in strata):
-        return None
-    return sum(population * hits / drawn for population, drawn, hits, _ in strata if population)
 
 
 def rows_for_width(

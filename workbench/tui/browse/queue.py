@@ -13,7 +13,7 @@ from workbench.review.queues import QueueOptions, make_conflicts_queue
 from workbench.review.report import Report, make_report
 from workbench.review.report_blocks import report_blocks
 from workbench.review.session import Progress, Session
-from workbench.review.statement import span
+from workbench.review.statement import span, unit_of
 from workbench.store.events import Queue
 from workbench.store.store import Store
 from workbench.tui.browse.board import SheetScreen, heading
@@ -34,7 +34,7 @@ def read_queue(screen: WorkingScreen, queue: Queue) -> None:
 
 def about_queue(page: Page, queue: Queue, size: int, progress: Progress) -> None:
     """No more than the reader itself shows, so it is safe for a blind queue and beside other reviewers."""
-    rows = count(queue.population, "output" if queue.each_output else "row")
+    rows = count(queue.population, unit_of(queue))
     page.paragraph(queue.question, "bold")
     page.paragraph(f"{rows}{', arms hidden' if queue.blind else f' {queue.description}'}; {ORDERS[queue.order]}.")
     page.paragraph(f"{progress.done:,} of {size:,} done: {progress.read:,} read, {progress.skipped:,} skipped.")
