@@ -41,16 +41,26 @@ def checked(expected, folder, *commands, **options):
     return megabytes if options else seconds
 
 
+def settle(folder):
+    """Every contender starts with an idle disk, and the inputs in the page cache."""
+    os.sync()
+    for path in folder.glob("*.jsonl"):
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
+
+
 def two_arms(folder, rows):
     expected, times, size = data.two_arms(folder, rows), 3, f"{rows:,} rows"
     compare = workbench("compare", "a", "b", "--json")
 
     def first_run(**options):
         shutil.rmtree(folder / "store", ignore_errors=True)
-        os.sync()
+        settle(folder)
         return checked(expected, folder, workbench("import", "a.jsonl", "b.jsonl", "--json"), compare, **options)
 
     def peer(name, **options):
+        settle(folder)
         return checked(expected, folder, (sys.executable, str(HERE / "peers.py"), name), **options)
 
     first = typical(times, first_run)

@@ -16,6 +16,8 @@ from workbench.importing.staged import StagedPart
 WORTH_A_PROCESS = 12_000_000
 """Bytes. Below this, starting a process costs more than it saves."""
 _MOST_WORKERS = 3  # Each takes over 100 MB, and the whole import is to stay under 500.
+# Left alone, glibc gives each chunk's memory back to the kernel, and faulting it in again takes a fifth of the time.
+_TUNING = {"POLARS_MAX_THREADS": "1", "MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 
 Outcome = tuple[StagedPart, list[Notice]]
 
@@ -32,7 +34,7 @@ def stage_parts(parts: Sequence[TablePart], advance: Advance) -> list[Outcome]:
         return [part.stage(advance) for part in parts]
     # multiprocessing would either fork a process that has threads or import the caller's script again.
     command = [sys.executable, "-P", "-m", "workbench.importing.parts"]
-    environment = os.environ | {"POLARS_MAX_THREADS": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    environment = os.environ | _TUNING | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     pipe = subprocess.PIPE
     workers = [subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment) for _ in range(count)]
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
