@@ -118,8 +118,8 @@ class VolumeWriter:
         with self._path.open("ab") as file:
             self._size += file.write(b"".join(pieces))
             if self._size > self._sent + _SEND_AFTER and hasattr(os, "posix_fadvise"):
-                # This starts the disk writing now, which leaves little for the last fsync to wait for.
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                # Pages not yet written stay cached, but the disk starts on them, so the last fsync has less to do.
+                os.posix_fadvise(file.fileno(), self._sent, 0, os.POSIX_FADV_DONTNEED)
                 self._sent = self._size
 
 
