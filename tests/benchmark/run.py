@@ -84,17 +84,18 @@ def bare_start(folder):
     return typical(5, lambda: start_seconds(folder, BARE_APP, "row 1 of"))
 
 
-def report_keys(measure, folder, queue, presses):
-    ours = key_milliseconds(folder, workbench("review", queue), presses)
-    report(f"{measure} (95th percentile)", ours, "bare line view", key_milliseconds(folder, BARE_APP, presses), "ms")
+def report_keys(measure, folder, queue, presses, pause=0.1):
+    ours, bare = (key_milliseconds(folder, each, presses, pause) for each in (workbench("review", queue), BARE_APP))
+    report(f"{measure} (95th percentile)", ours, "bare line view", bare, "ms")
 
 
 def reader(folder):
-    data.long_texts(folder, 41, 10_000_000)
+    data.long_texts(folder, 81, 10_000_000)
     data.two_arms(folder, SMALL)
     for command in (("import", "long.jsonl"), ("queue", "long", "long"), ("import", "a.jsonl", "b.jsonl")):
         run(folder, workbench(*command, "--json"))
     report_keys("Label to next row, 10 MB texts", folder, "long", 40)
+    report_keys("The same, with no pause between keys", folder, "long", 40, pause=0)
     run(folder, workbench("queue", "q", "a", "b", "--only", "all", "--json"))
     store = Store(folder / "store")
     opened = Session(store, "q", "benchmark")._opened

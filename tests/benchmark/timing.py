@@ -52,13 +52,13 @@ class OnTerminal(closing):
             written += self.child.read_nonblocking(1 << 16, 120)
         return time.perf_counter() - self.started
 
-    def press(self, key, pattern):
-        self.rest()
+    def press(self, key, pattern, pause=0.1):
+        self.rest(pause)
         self.started = time.perf_counter()
         self.child.send(key)
         return self.until(pattern)
 
-    def rest(self, seconds=0.1):
+    def rest(self, seconds):
         """Wait as a quick reader would, and give the bytes that were written meanwhile."""
         written = 0
         with suppress(pexpect.TIMEOUT):
@@ -72,10 +72,10 @@ def start_seconds(folder, command, pattern):
         return terminal.until(pattern)
 
 
-def key_milliseconds(folder, command, presses):
+def key_milliseconds(folder, command, presses, pause):
     """The 95th percentile of the time from a key to the painting of the next row."""
     with OnTerminal(folder, command) as terminal:
         terminal.until(r"row [\d,]+ of")
         terminal.rest(0.5)
-        times = [terminal.press("1", r"row [\d,]+ of") for _ in range(presses)]
+        times = [terminal.press("1", r"row [\d,]+ of", pause) for _ in range(presses)]
     return 1000 * quantiles(times, n=20, method="inclusive")[-1]
