@@ -62,8 +62,7 @@ def test_from_two_files_enter_alone_leads_to_the_reader_and_back_to_where_it_was
         rows = ({"id": row, "text": f"question {row}", "verdict": row < 3 and arm == "b"} for row in range(9))
         (tmp_path / f"{arm}.jsonl").write_text("\n".join(map(json.dumps, rows)))
     with Terminal("open", "a.jsonl", "b.jsonl", cwd=tmp_path) as terminal:
-        terminal.wait_for("Compare a → b")
-        terminal.send("\r\r\r2")
+        terminal.send("\r\r\r2")  # Typed while it is still importing.
         terminal.wait_for("saved: b-right")
         terminal.send("Q")
         assert terminal.wait_for_exit() == 0

@@ -150,6 +150,8 @@ _NAMED_KEYS |= {f"f{number}" for number in range(1, 25)}
 
 def canonical(key: str) -> str:
     """One spelling for a key: its character if it has a visible one, else Textual's name."""
+    if key == "ctrl+j":  # What the terminal makes of an Enter that is typed before the app has started.
+        return "enter"
     character = None if key in _NAMED_KEYS else key_to_character(REPLACED_KEYS.get(key, key))
     return character if character and character.isprintable() and character != " " else key
 

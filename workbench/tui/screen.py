@@ -166,7 +166,7 @@ class ActionScreen(Screen[None], inherit_bindings=False):
             prompt.insert(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         elif event.key in ("escape", "ctrl+c"):
             self.prompt = self.message = None
-        elif event.key in ("enter", "ctrl+j"):
+        elif canonical(event.key) == "enter":
             self.prompt = self.message = None
             if not await self._attempt(lambda: prompt.accept(prompt.text)):
                 self.prompt = prompt
