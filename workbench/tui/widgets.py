@@ -1,5 +1,6 @@
 """The widgets that screens are made of. They paint `Line`s, so data is never markup and never steers the terminal."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from itertools import groupby
 
@@ -21,9 +22,9 @@ class LineWidget(Widget):
     _lines: list[Line] | None = None
     _drawn_size = (0, 0)
 
+    @abstractmethod
     def draw(self, width: int, height: int) -> list[Line]:
         """The visible lines. Long ones are clipped with an ellipsis, short and missing ones filled with blanks."""
-        raise NotImplementedError
 
     def redraw(self) -> None:
         before, self._lines = self._lines, None

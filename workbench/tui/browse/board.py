@@ -1,5 +1,6 @@
 """A screen of titled panes, one of which has the cursor."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
@@ -107,11 +108,11 @@ class BoardScreen(WorkingScreen):
         self._header = Bar(lambda width: [self.top_line(width)])
         self._board = _Board(self)
 
-    def top_line(self, width: int) -> Line:
-        raise NotImplementedError
+    @abstractmethod
+    def top_line(self, width: int) -> Line: ...
 
-    def bands_for(self, width: int, height: int) -> list[Band]:
-        raise NotImplementedError
+    @abstractmethod
+    def bands_for(self, width: int, height: int) -> list[Band]: ...
 
     def spare_bands(self) -> list[Band]:
         """What goes below the others, out of the cursor's reach."""
@@ -225,8 +226,8 @@ class SheetScreen(BoardScreen):
         super().__init__()
         self.sheet = Sheet(self.fill, title)
 
-    def fill(self, page: Page) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def fill(self, page: Page) -> None: ...
 
     def bands_for(self, width: int, height: int) -> list[Band]:
         return [[(self.sheet, 1)]]

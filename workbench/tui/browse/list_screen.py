@@ -1,5 +1,6 @@
 """A list of any length, of which only the visible lines are made, with the row under the cursor previewed."""
 
+from abc import abstractmethod
 from typing import ClassVar
 
 from textual import events
@@ -53,18 +54,18 @@ class ListScreen(WorkingScreen):
         self._body = Container(self._list, self.preview)
 
     @property
-    def length(self) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def length(self) -> int: ...
 
-    def top_lines(self, width: int) -> list[Line]:
-        raise NotImplementedError
+    @abstractmethod
+    def top_lines(self, width: int) -> list[Line]: ...
 
+    @abstractmethod
     def list_lines(self, indexes: range, width: int) -> list[Line]:
         """The columns' titles, then a line for each index. For an empty list, whatever says why."""
-        raise NotImplementedError
 
-    def show_preview(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def show_preview(self) -> None: ...
 
     def compose(self) -> ComposeResult:
         yield self._header

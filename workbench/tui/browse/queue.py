@@ -1,5 +1,6 @@
 """One queue: its progress and report, and the ways on to reading, its labels and an export."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -88,8 +89,8 @@ class QueueActions(WorkingScreen):
     """Whether the reviewer has asked for a report that could sway them."""
 
     @property
-    def queue(self) -> Queue:
-        raise NotImplementedError
+    @abstractmethod
+    def queue(self) -> Queue: ...
 
     def action_read(self) -> None:
         read_queue(self, self.queue)

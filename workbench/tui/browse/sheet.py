@@ -1,5 +1,6 @@
 """A pane that shows a page, with a cursor that moves from spot to spot and scrolls through the text between."""
 
+from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
@@ -27,11 +28,11 @@ class Pane:
         """Where the view is, if not everything fits."""
         return ""
 
-    def wanted_height(self, width: int) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def wanted_height(self, width: int) -> int: ...
 
-    def draw(self, width: int, height: int, focused: bool) -> list[Line]:
-        raise NotImplementedError
+    @abstractmethod
+    def draw(self, width: int, height: int, focused: bool) -> list[Line]: ...
 
     def move(self, down: int, right: int = 0) -> None:
         """Move the cursor, if there is one."""
