@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -79,9 +79,14 @@ def replacing_pair(path: Path, companion: Path) -> Iterator[tuple[Path, Path]]:
             yield draft, companion_draft
             sync(draft)
             sync(companion_draft)
-            path.unlink(missing_ok=True)
-            companion_draft.replace(companion)
-            draft.replace(path)
+            # Freeing the old files takes time, and holding them open puts that off until the new ones are in place.
+            with ExitStack() as old_files:
+                for old in filter(Path.is_file, (path, companion)):
+                    with suppress(OSError):
+                        old_files.enter_context(old.open("rb"))
+                path.unlink(missing_ok=True)
+                companion_draft.replace(companion)
+                draft.replace(path)
             sync(path.parent)
 
 
