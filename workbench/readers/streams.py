@@ -107,7 +107,12 @@ def json_fault(error: ValueError) -> tuple[int | None, str]:
     cause = error.msg.removesuffix(" at")
     if error.doc.startswith(("//", "/*", "#"), error.pos):
         cause = "there is a comment"
-    elif error.doc[error.pos] in "]}" and error.doc[max(0, error.pos - 200) : error.pos].rstrip().endswith(","):
+    elif (
+        "trailing comma" in cause
+        or (  # Python says so itself from 3.13.
+            error.doc[error.pos] in "]}" and error.doc[max(0, error.pos - 200) : error.pos].rstrip().endswith(",")
+        )
+    ):
         cause = "there is a comma before the closing bracket"
     return error.lineno, f"not valid JSON: {cause[0].lower()}{cause[1:]} at column {error.colno}"
 
