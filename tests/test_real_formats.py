@@ -157,3 +157,11 @@ def test_a_report_with_no_cases_joins_its_suite(wb):
     found = wb.json("compare", "before", "after")
     assert (found["unmeasured"], found["lost"]) == (2, 0)
     assert "tests-vanished" in [each["code"] for each in found["warnings"]]
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_a_transcript_has_the_same_stops_whatever_ends_its_lines(wb, ending):
+    sample = FIXTURES.parents[1] / "sample_data/transcripts/session-03.jsonl"
+    (wb.folder / "t.jsonl").write_bytes(sample.read_bytes().replace(b"\n", ending))
+    imported = wb.json("import", "t.jsonl")
+    assert (imported["rows"], imported["warnings"]) == (6, [])

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import BinaryIO
 
 import msgspec
@@ -11,9 +10,8 @@ import msgspec
 from workbench.errors import WorkbenchError
 from workbench.model import Json, JsonObject
 from workbench.readers import charsets, json_keys, limits
-from workbench.readers.compression import Pieces
 from workbench.readers.sources import Chunk, Reject, Table
-from workbench.readers.streams import find_encoding, json_fault, open_utf8, parse_json
+from workbench.readers.streams import find_encoding, json_fault, open_utf8, parse_json, with_line_feeds
 
 _decode_object = msgspec.json.Decoder(dict).decode
 _KINDS = {list: "a list", str: "a string", bool: "a boolean", type(None): "null"}
@@ -46,7 +44,7 @@ class JsonLinesTable(Table):
                 if part:
                     text.progress()
             elif self.bare_returns:
-                stream = _with_line_feeds(stream)
+                stream = with_line_feeds(stream)
             last_line = 0
             while block := _read_block(stream, end):
                 lines = io.BytesIO(block).readlines() if not block.isspace() else []
@@ -109,8 +107,3 @@ def _read_block(stream: BinaryIO, end: int | None) -> bytes:
     if block and not block.endswith(b"\n"):
         block += stream.readline(limits.MAX_RECORD_BYTES)
     return block
-
-
-def _with_line_feeds(stream: BinaryIO) -> BinaryIO:
-    pieces = iter(partial(stream.read, limits.MIB), b"")
-    return io.BufferedReader(Pieces(piece.replace(b"\r", b"\n") for piece in pieces))

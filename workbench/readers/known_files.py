@@ -9,7 +9,16 @@ from workbench.errors import WorkbenchError
 from workbench.model import Json, JsonObject
 from workbench.readers import limits
 from workbench.readers.sources import Reject
-from workbench.readers.streams import find_encoding, json_fault, load_json, open_utf8, parse_json, peek
+from workbench.readers.streams import (
+    find_encoding,
+    has_bare_returns,
+    json_fault,
+    load_json,
+    open_utf8,
+    parse_json,
+    peek,
+    with_line_feeds,
+)
 
 _LINES_SNIFFED = 20
 _DEPTH_SNIFFED = 5
@@ -41,7 +50,8 @@ def natural_order(name: str) -> list[tuple[str, int, str]]:
 def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, bytes]]:
     """The lines that are not blank, as UTF-8."""
     with open_utf8(path, encoding) as text:
-        for number, line in enumerate(iter(lambda: text.stream.readline(limits.MAX_RECORD_BYTES + 1), b""), 1):
+        stream = with_line_feeds(text.stream) if has_bare_returns(peek(path)) else text.stream
+        for number, line in enumerate(iter(lambda: stream.readline(limits.MAX_RECORD_BYTES + 1), b""), 1):
             if len(line) > limits.MAX_RECORD_BYTES:
                 raise limits.record_too_large(f"{path}:{number}")
             if not line.isspace():

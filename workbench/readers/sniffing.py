@@ -20,7 +20,15 @@ from workbench.readers.json_paths import NestedTable, leads_somewhere
 from workbench.readers.json_sequence import JsonSequenceTable
 from workbench.readers.sources import ReadOptions, Table
 from workbench.readers.spooling import spool
-from workbench.readers.streams import find_encoding, open_bytes, open_utf8, parse_json, peek, read_document
+from workbench.readers.streams import (
+    find_encoding,
+    has_bare_returns,
+    open_bytes,
+    open_utf8,
+    parse_json,
+    peek,
+    read_document,
+)
 from workbench.readers.workbook import WorkbookTable
 
 PLAIN_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "arrow", "xlsx", "text")
@@ -197,7 +205,7 @@ def _text_table(candidate: Candidate, start: bytes, options: ReadOptions) -> Tab
         # Ruling out Windows-1252 would mean reading all of a large ASCII file twice, so `reconsider` is left to do it.
         presumed_utf8 = _starts_as_ascii(candidate)
         table = candidate.table(JsonLinesTable, "jsonl", text=not presumed_utf8)
-        table.bare_returns = b"\r" in start.rstrip(b"\r") and b"\n" not in start.rstrip()
+        table.bare_returns = has_bare_returns(start)
         table.splittable = table.encoding == charsets.UTF8 and not (table.bare_returns or candidate.is_compressed())
     elif start.lstrip().startswith(b"[") or _OBJECTS_IN_A_ROW.search(start):
         table = candidate.table(JsonSequenceTable, "json")

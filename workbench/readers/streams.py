@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -52,6 +53,16 @@ def open_utf8(path: Path, encoding: str | None = None, place: str = "") -> Itera
         if encoding != charsets.UTF8:
             stream = io.BufferedReader(Pieces(charsets.transcoded(stream, encoding, place)), 1 << 16)
         yield Utf8Stream(stream, file)
+
+
+def has_bare_returns(start: bytes) -> bool:
+    """Whether the lines of a file that starts so end in a carriage return alone."""
+    return b"\r" in start.rstrip(b"\r") and b"\n" not in start.rstrip()
+
+
+def with_line_feeds(stream: BinaryIO) -> BinaryIO:
+    pieces = iter(partial(stream.read, limits.MIB), b"")
+    return io.BufferedReader(Pieces(piece.replace(b"\r", b"\n") for piece in pieces))
 
 
 def find_encoding(path: Path, place: str = "") -> str:
