@@ -13,7 +13,7 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         f"workbench.{name}"
-        for name in ("cli.main", "importing.importer", "replay.run", "review.export.write", "review.labels.session")
+        for name in ("cli.main", "importing.steps", "replay.run", "review.export.write", "review.labels.session")
     ]
 )
 _CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.truncate"}

@@ -10,7 +10,6 @@ from workbench.importing import importer
 from workbench.importing.options import ImportOptions
 from workbench.importing.result import Imported
 from workbench.importing.staging.read_sources import Progress
-from workbench.query.versions import movements_of, with_movements
 
 
 def import_files(
@@ -31,6 +30,8 @@ def import_data(context: Context, data: object, options: ImportOptions) -> Impor
 
 
 def _with_what_moved(context: Context, imported: Imported) -> Imported:
+    from workbench.query.versions import movements_of, with_movements
+
     if imported.dry_run:
         return imported
     movements = movements_of(context.store, [arm for arm in imported.arms if arm.name not in imported.unchanged])

@@ -19,7 +19,8 @@ def demo(reviewer: Reviewer = None) -> None:
     from workbench.tui.app import run_app
 
     notes: list[str] = []
-    with progress_bar("Replaying the synthetic study"):
+    with progress_bar("Replaying the synthetic study") as progress:
+        progress(0, 0)
         store = demo_store(tell=notes.append)
     try:
         run_app(store, reviewer_name(reviewer))

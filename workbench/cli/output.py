@@ -6,13 +6,12 @@ import json
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from workbench.document.blocks import Block
 from workbench.document.markdown import as_markdown
 from workbench.document.terminal import as_text
-from workbench.document.visible import one_line
 from workbench.errors import Notice, WorkbenchError
 from workbench.model import JsonObject
 
@@ -112,15 +111,7 @@ def titled_progress_bar(doing: str) -> Iterator[Callable[[str, int, int], None]]
     if not sys.stderr.isatty():
         yield lambda _doing, _done, _total: None
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from workbench.cli.progress import ProgressBar
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
-        task = bar.add_task(doing, total=None)
-
-        def show(stage: str, done: int, total: int) -> None:
-            # One more than the total, so that the clock runs on through the work after the last count.
-            bar.update(task, description=one_line(stage), completed=done, total=total + 1)
-
-        yield show
+    with closing(ProgressBar(doing)) as bar:
+        yield bar.show

@@ -184,30 +184,41 @@ def _require_plain(survey: Survey, name: str, types: set[type]) -> None:
 
 
 def _count(db: Database, files: list[_File]) -> FirstCounts:
-    counted: list[tuple[ArmCount, str]] = []
-    for file in files:
-        held = db.hold(_ids_and_verdicts_sql(db, file))
-        rows, different_ids = db.row(f"SELECT count(*), count(DISTINCT id) FROM {held}")
-        if different_ids < rows:
-            raise _NotPlain
-        for number, arm in enumerate(file.arms):
-            values = f"(SELECT id, value{number} AS value FROM {held})"
-            totals = "count(value), coalesce(fsum(value), 0), coalesce(bool_and(value IN (0, 1)), true)"
-            counted.append((ArmCount(arm.name, rows, *db.row(f"SELECT {totals} FROM {values}")), values))
+    """In one query, so that the files are read side by side and the ids are gone through once."""
+    selects = []
+    columns = []
+    arms: list[_Arm] = []
+    arm_totals = []
+    for file_number, file in enumerate(files):
+        selects.append(f"SELECT *, true AS in{file_number} FROM ({_ids_and_verdicts_sql(db, file, len(arms))})")
+        columns.append(f"count(in{file_number}) AS records{file_number}")
+        for arm in file.arms:
+            value = f"value{len(arms)}"
+            columns.append(f"max({value}) AS {value}")
+            arm_totals.append(
+                f"row(sum(records{file_number}), count({value}), coalesce(fsum({value}), 0), "
+                f"coalesce(bool_and({value} IN (0, 1)), true))"
+            )
+            arms.append(arm)
+    pair_totals = [
+        f"row(count(value{number} = value0), count(*) FILTER (value{number} > value0), "
+        f"count(*) FILTER (value{number} < value0))"
+        for number in range(1, len(arms))
+    ]
+    faults = ["id IS NULL", *(f"records{number} > 1" for number in range(len(files)))]
+    by_id = f"SELECT id, {', '.join(columns)} FROM ({' UNION ALL BY NAME '.join(selects)}) GROUP BY id"
+    ids_are_faulty, of_arms, of_pairs = db.row(
+        f"SELECT bool_or({' OR '.join(faults)}), [{', '.join(arm_totals)}], [{', '.join(pair_totals)}] FROM ({by_id})"
+    )
+    if ids_are_faulty is not False:
+        raise _NotPlain
+    first, *others = [ArmCount(arm.name, *totals) for arm, totals in zip(arms, of_arms, strict=True)]
+    pairs = [PairCount(first, other, *totals) for other, totals in zip(others, of_pairs, strict=True)]
+    return FirstCounts([first, *others], pairs)
 
-    (first, first_values), *others = counted
-    pairs = []
-    for other, values in others:
-        counts = db.row(
-            "SELECT count(a.value = b.value), count(*) FILTER (b.value > a.value), count(*) FILTER (b.value < a.value) "
-            f"FROM {first_values} a JOIN {values} b USING (id)"
-        )
-        pairs.append(PairCount(first, other, *counts))
-    return FirstCounts([arm for arm, _values in counted], pairs)
 
-
-def _ids_and_verdicts_sql(db: Database, file: _File) -> str:
-    """Each record's `id`, and `value0` and so on for its arms. The query fails on a verdict that is no number."""
+def _ids_and_verdicts_sql(db: Database, file: _File, first_number: int) -> str:
+    """Each record's `id`, and `valueN` for each of its arms. The query fails on a verdict that is no number."""
     path = literal(glob.escape(str(file.table.file.absolute())))  # DuckDB takes a path for a pattern.
     types = dict.fromkeys(file.ids, "VARCHAR")
     for arm in file.arms:
@@ -230,7 +241,7 @@ def _ids_and_verdicts_sql(db: Database, file: _File) -> str:
     whole_id = " || '/' || ".join(f"{quoted(name)}::VARCHAR" for name in file.ids)
     # Hashes take far less memory than ids.
     selected = [f"CASE WHEN ({whole_id}) IS NOT NULL THEN hash({whole_id}) END AS id"]
-    for number, arm in enumerate(file.arms):
+    for number, arm in enumerate(file.arms, first_number):
         value = f"{quoted(arm.verdict)}::DOUBLE"
         is_measured = f"isfinite({value})"
         if arm.status in present:

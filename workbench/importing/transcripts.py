@@ -6,12 +6,12 @@ from workbench.document.messages import Message, Option, option_message
 from workbench.errors import Notice, WorkbenchError
 from workbench.importing.options import ImportOptions
 from workbench.readers.sources import Source
-from workbench.readers.tools.agents.codex import CodexTranscripts
-from workbench.readers.tools.claude_code import Transcripts
 
 
 def with_each_session(sources: Sequence[Source]) -> list[Source]:
+    from workbench.readers.tools.agents.codex import CodexTranscripts
     from workbench.readers.tools.agents.sessions import as_sessions
+    from workbench.readers.tools.claude_code import Transcripts
 
     if not any(isinstance(source, Transcripts | CodexTranscripts) for source in sources):
         raise WorkbenchError(
@@ -24,7 +24,8 @@ def with_each_session(sources: Sequence[Source]) -> list[Source]:
 
 def warnings_about_ignored_arm(sources: Sequence[Source], options: ImportOptions) -> list[Notice]:
     """Beside a file of results, the name is for that file's arm."""
-    if not options.arm or not all(isinstance(source, Transcripts | CodexTranscripts) for source in sources):
+    are_transcripts = all(source.format in ("claude-code", "codex") for source in sources)
+    if not options.arm or options.each_session or not are_transcripts:
         return []
     message = Message(
         "{arm} was not used: transcripts become a corpus, with a row for each stop and no arm. "

@@ -22,6 +22,8 @@ class Format:
 
     Its reader is loaded only for a file that has them all, so that other imports don't pay for it.
     """
+    signs: tuple[str, ...] | None = None
+    """For a `ToolReader`, likewise: the name or start of each file that it recognises has one of these, as written."""
 
 
 _RECIPE = "recipes.opening:BUILT_IN"
@@ -29,20 +31,57 @@ _RECIPE = "recipes.opening:BUILT_IN"
 
 # A file goes to the first format that recognises it, so other tools' results come before plain data.
 FORMATS = (
-    Format("checkpoints", "Folders of test reports, one for each step of a chain", "tools.checkpoints.reader:READER"),
-    Format("harbor", "Harbor jobs and trials", "tools.agents.harbor:READER"),
-    Format("terminal-bench-run", "terminal-bench runs, with their logs", "tools.agents.terminal_bench:READER"),
-    Format("inspect", "Inspect AI logs, `.eval` or `.json`", "tools.inspect_ai.reader:READER"),
-    Format("lm-eval", "lm-evaluation-harness samples, with the results beside them", "tools.lm_eval.reader:READER"),
-    Format("promptfoo", "promptfoo results, as JSON or JSON Lines", "tools.promptfoo.reader:READER"),
-    Format("junit", "JUnit XML test reports", "tools.junit.reader:READER"),
-    Format("claude-code", "Claude Code transcripts", "tools.claude_code:READER"),
-    Format("codex", "Codex transcripts", "tools.agents.codex:READER"),
-    Format("atif", "Agent trajectories in ATIF", "tools.agents.atif:READER"),
-    Format("mini-swe-agent", "mini-swe-agent trajectories", "tools.agents.mini_swe_agent:READER"),
-    Format("swe-agent", "SWE-agent trajectories", "tools.agents.swe_agent:READER"),
-    Format("helm", "HELM runs", "tools.helm.reader:READER"),
-    Format("go-test", "What `go test -json` prints", "tools.go_test:READER"),
+    Format(
+        "checkpoints",
+        "Folders of test reports, one for each step of a chain",
+        "tools.checkpoints.reader:READER",
+        signs=("<",),
+    ),
+    Format(
+        "harbor", "Harbor jobs and trials", "tools.agents.harbor:READER", signs=('"trial_name"', '"n_total_trials"')
+    ),
+    Format(
+        "terminal-bench-run",
+        "terminal-bench runs, with their logs",
+        "tools.agents.terminal_bench:READER",
+        signs=('"trial_name"',),
+    ),
+    Format(
+        "inspect",
+        "Inspect AI logs, `.eval` or `.json`",
+        "tools.inspect_ai.reader:READER",
+        signs=("PK\x03\x04", '"eval"'),
+    ),
+    Format(
+        "lm-eval",
+        "lm-evaluation-harness samples, with the results beside them",
+        "tools.lm_eval.reader:READER",
+        signs=('"doc', '"alias"'),
+    ),
+    Format(
+        "promptfoo",
+        "promptfoo results, as JSON or JSON Lines",
+        "tools.promptfoo.reader:READER",
+        signs=('"prompt', '"evalId"', '"testCase"', '"testIdx"', '"gradingResult"', '"raw"', '"output"'),
+    ),
+    Format("junit", "JUnit XML test reports", "tools.junit.reader:READER", signs=("<",)),
+    Format("claude-code", "Claude Code transcripts", "tools.claude_code:READER", signs=('"parentUuid"', '"type"')),
+    Format("codex", "Codex transcripts", "tools.agents.codex:READER", signs=('"payload"', '"record_type"')),
+    Format("atif", "Agent trajectories in ATIF", "tools.agents.atif:READER", signs=('"ATIF-',)),
+    Format(
+        "mini-swe-agent",
+        "mini-swe-agent trajectories",
+        "tools.agents.mini_swe_agent:READER",
+        signs=(".traj", '"<returncode>', '"mini_version"', '"trajectory_format"'),
+    ),
+    Format("swe-agent", "SWE-agent trajectories", "tools.agents.swe_agent:READER", signs=(".traj", '"thought"')),
+    Format(
+        "helm",
+        "HELM runs",
+        "tools.helm.reader:READER",
+        signs=('"instance_id"', "run_spec.json", "scenario", "stats.json", "instances.json", "display_requests.json"),
+    ),
+    Format("go-test", "What `go test -json` prints", "tools.go_test:READER", signs=('"Action"',)),
     Format(
         "promptfoo-csv", "promptfoo results, as CSV", "tools.promptfoo.csv_export:READER", marks=("] |named scores",)
     ),
@@ -74,7 +113,7 @@ FORMATS = (
     Format("jsonl", "One JSON object a line", "tables.json_lines:JSONL", (".jsonl", ".ndjson", ".jsonlines")),
     Format("json", "A JSON array of records, or an object that holds them", "tables.json_document:JSON", (".json",)),
     Format("lines", "One output a line, with no header. Rows pair by line number", "tables.lines:LINES"),
-    Format("text", "Each file is the text of one row", "tables.file_per_row:TEXT"),
+    Format("text", "Each file is the text of one row", "tables.file_per_row:TEXT", signs=()),
 )
 
 FORMAT_NAMES = tuple(format.name for format in FORMATS)

@@ -1,10 +1,9 @@
 """Asking the table's readers, in order, which of them takes a file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TypeVar
 
 from workbench.document.messages import Message, Option
 from workbench.errors import WorkbenchError
@@ -14,7 +13,8 @@ from workbench.readers.sources import ReadOptions, Recognised, Source, Table
 from workbench.readers.table_reader import Candidate, TableReader
 from workbench.readers.tool_reader import FileSet, FileStart, ToolReader
 
-Reader = TypeVar("Reader", TableReader, ToolReader)
+_TOOLS = {format.name: format for format in FORMATS if format.signs is not None}
+_TABLES = {format.name: format for format in FORMATS if format.signs is None and not format.marks}
 
 
 @cache
@@ -22,16 +22,16 @@ def load_reader(name: str) -> object:
     return resolve_name(f"workbench.readers.{name}")
 
 
-def _readers(reader_type: type[Reader]) -> dict[str, Reader]:
-    """The readers of one kind by their format's name, in the table's order."""
-    readers = {}
-    for format in FORMATS:
-        if format.marks:
-            continue  # An export's reader is loaded only for a file that may be one.
-        reader = load_reader(format.reader)
-        if isinstance(reader, reader_type):
-            readers[format.name] = reader
-    return readers
+def _table_reader(format: str) -> TableReader:
+    reader = load_reader(_TABLES[format].reader)
+    assert isinstance(reader, TableReader)
+    return reader
+
+
+def _tool_reader(format: str) -> ToolReader:
+    reader = load_reader(_TOOLS[format].reader)
+    assert isinstance(reader, ToolReader)
+    return reader
 
 
 def open_table(candidate: Candidate) -> Table:
@@ -39,13 +39,14 @@ def open_table(candidate: Candidate) -> Table:
     format = table_format_of(candidate)
     if format is None:
         raise candidate.refusal()
-    return _readers(TableReader)[format].open(candidate)
+    return _table_reader(format).open(candidate)
 
 
 def table_format_of(candidate: Candidate) -> str | None:
     if candidate.options.format:
         return candidate.options.format
-    for name, reader in _readers(TableReader).items():
+    for name in _TABLES:
+        reader = _table_reader(name)
         if reader.recognises and reader.recognises(candidate):
             return name
     return None
@@ -57,12 +58,9 @@ def find_tool_sources(files: Sequence[Path], root: Path, options: ReadOptions) -
     A format that the user named is taken at its word for a single file. In a folder it picks out its own files.
     """
     forced = options.format
-    readers = _readers(ToolReader)
-    if options.recipe or (forced is not None and forced not in readers):
+    if options.recipe or (forced is not None and forced not in _TOOLS):
         return [], list(files)
-    if forced is None and options.says_how_to_read:
-        readers = {name: reader for name, reader in readers.items() if not reader.stands_aside}
-    formats = _recognise(files, root, readers, options)
+    formats, readers = _recognise(files, root, options)
     sources: list[Source] = []
     taken: set[Path] = set()
     for name, reader in readers.items():
@@ -85,13 +83,16 @@ def find_tool_sources(files: Sequence[Path], root: Path, options: ReadOptions) -
 
 def tool_format_of(file: Path) -> str | None:
     """The other tool's format that a file is recognised as, if any."""
-    return _recognise([file], file, _readers(ToolReader), ReadOptions())[file]
+    formats, _readers = _recognise([file], file, ReadOptions())
+    return formats[file]
 
 
 def _recognise(
-    files: Sequence[Path], root: Path, readers: dict[str, ToolReader], options: ReadOptions
-) -> dict[Path, str | None]:
+    files: Sequence[Path], root: Path, options: ReadOptions
+) -> tuple[dict[Path, str | None], dict[str, ToolReader]]:
+    """Each file's format, and the readers that any of them may concern, in the table's order."""
     formats: dict[Path, str | None] = {}
+    concerned = {options.format}
     for path in files:
         if options.format and path == root:
             formats[path] = options.format
@@ -100,16 +101,24 @@ def _recognise(
             start = read_start(path, encoding=options.encoding)
         except WorkbenchError:
             start = b""  # Whichever reader is left with the file refuses it.
-        formats[path] = _first_to_recognise(FileStart(path, start, alone=path == root), readers)
-    return formats
+        file = FileStart(path, start, alone=path == root)
+        formats[path] = None
+        for name, reader in _readers_to_ask(file, options):
+            concerned.add(name)
+            if reader.recognises and reader.recognises(file):
+                formats[path] = name
+                break
+    return formats, {name: _tool_reader(name) for name in _TOOLS if name in concerned}
 
 
-def _first_to_recognise(file: FileStart, readers: dict[str, ToolReader]) -> str | None:
-    for name, reader in readers.items():
-        if reader.recognises and reader.recognises(file):
-            return name
-    return None
+def _readers_to_ask(file: FileStart, options: ReadOptions) -> Iterator[tuple[str, ToolReader]]:
+    is_plain_data = options.format is None and options.says_how_to_read
+    for name, format in _TOOLS.items():
+        if any(sign in file.path.name or sign.encode() in file.start for sign in format.signs or ()):
+            reader = _tool_reader(name)
+            if not (is_plain_data and reader.stands_aside):
+                yield name, reader
 
 
 def is_tool_format(name: str | None) -> bool:
-    return name in _readers(ToolReader)
+    return name in _TOOLS

@@ -176,8 +176,9 @@ class VolumeWriter:
             self._size += file.write(b"".join(pieces))
             unsent = self._size - self._size_sent_to_disk
             if unsent > _SEND_AFTER_BYTES and hasattr(os, "posix_fadvise"):
-                # Pages not yet written stay cached, but the disk starts on them, so the last fsync has less to do.
-                os.posix_fadvise(file.fileno(), self._size_sent_to_disk, 0, os.POSIX_FADV_DONTNEED)
+                # The disk starts on the new pages, so the last fsync has less to do. Those that it has written are
+                # freed, and using them again costs the kernel half of what fresh ones do.
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
                 self._size_sent_to_disk = self._size
 
 

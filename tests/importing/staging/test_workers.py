@@ -4,7 +4,7 @@ from workbench.importing.staging import read_sources, workers
 
 
 def test_reading_in_parallel_keeps_order_and_line_numbers(wb, monkeypatch):
-    monkeypatch.setattr(read_sources, "WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(read_sources, "SMALLEST_PART", 1)
     monkeypatch.setattr(read_sources, "worker_count", lambda: 3)
     monkeypatch.setattr(workers, "WORTH_A_PROCESS", 0)
     records = [{"id": f"r{n}", "text": f"t{n}", "verdict": n % 2} for n in range(900)]
@@ -18,7 +18,7 @@ def test_reading_in_parallel_keeps_order_and_line_numbers(wb, monkeypatch):
 
 
 def test_parquet_read_in_parts_keeps_its_rows_and_their_numbers(wb, monkeypatch):
-    monkeypatch.setattr(read_sources, "WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(read_sources, "SMALLEST_PART", 1)
     monkeypatch.setattr(read_sources, "worker_count", lambda: 3)
     pl.DataFrame({"id": [*range(9), None], "verdict": range(10)}).write_parquet("a.parquet")
     assert "a.parquet, row 10" in wb.refused("import", "a.parquet")

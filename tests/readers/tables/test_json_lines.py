@@ -5,6 +5,7 @@ import pytest
 from tests.readers.tables.support import read
 from workbench.errors import WorkbenchError
 from workbench.readers import limits
+from workbench.readers.tables import json_lines
 
 
 def test_only_line_feeds_split_lines(tmp_path):
@@ -47,6 +48,8 @@ def test_json_inside_a_text_is_not_a_repeated_key(tmp_path):
 @pytest.mark.parametrize("parts", [1, 2, 3, 7, 500])
 def test_parts_cover_every_line_once(tmp_path, monkeypatch, parts):
     monkeypatch.setattr(limits, "CHUNK_BYTES", 40)
+    monkeypatch.setattr(json_lines, "_BLOCK_BYTES", 20)
+    monkeypatch.setattr(json_lines, "_MOST_LINES_A_CHUNK", 2)
     lines = [json.dumps({"id": n, "text": "x" * (n * 7 % 90)}) if n % 5 else "" for n in range(1, 30)]
     table = read(tmp_path / "a.jsonl", "\ufeff" + "\n".join(lines)).table
     assert table.splittable

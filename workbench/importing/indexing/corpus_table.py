@@ -23,6 +23,7 @@ _ROW_TEXTS = {
 }
 """The records' name for each text of a row, and the corpus's."""
 _MOST_IDS_SHOWN = 5
+_FIRST_FEW = 2000
 
 
 class _Column(NamedTuple):
@@ -73,8 +74,22 @@ class CorpusTable:
         """Whether the records are just its rows, in its order."""
         if not self.rows or not records.in_order or records.staged.count != self.rows:
             return False
-        side_by_side = f"{self.table} r POSITIONAL JOIN {records.sql} f"
-        return not self.db.rows(f"SELECT 1 FROM {side_by_side} WHERE r.id <> f.id LIMIT 1")
+        # The join reads every record before it gives any, and the first few are usually enough to tell.
+        first_few = [f"(SELECT id FROM {table} LIMIT {_FIRST_FEW})" for table in (self.table, records.sql)]
+        if self.rows > _FIRST_FEW and self._ids_differ(*first_few):
+            return False
+        return not self._ids_differ(str(self.table), records.sql)
+
+    def has_one_row_for_each_of(self, records: TypedRecords) -> bool:
+        """The usual case, in one join. Finding out how records depart from it takes three."""
+        if not 0 < records.staged.count <= self.rows or not records.has("id"):
+            return False
+        different_rows = f"bit_count(bitstring_agg(r.position, 0, {self.rows}))"
+        paired = self.db.value(f"SELECT {different_rows} FROM {records.sql} f JOIN {self.table} r ON f.id = r.id")
+        return bool(paired == records.staged.count)
+
+    def _ids_differ(self, rows: str, records: str) -> bool:
+        return bool(self.db.rows(f"SELECT 1 FROM {rows} r POSITIONAL JOIN {records} f WHERE r.id <> f.id LIMIT 1"))
 
     def add(self, records: TypedRecords) -> None:
         """Take in what the records say of their rows."""
@@ -205,7 +220,7 @@ class CorpusTable:
 
     def _compare(self, records: TypedRecords, properties: list[_Property]) -> bool:
         """Report where the records differ from the corpus, and return whether they change it."""
-        if records.aligned and not properties:
+        if records.paired and not properties:
             return False
         joined = f"{_one_record_a_row(records)} f LEFT JOIN {self.table} r ON f.id = r.id"
         counts = [self._count_differences(prop) for prop in properties]

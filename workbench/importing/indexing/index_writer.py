@@ -98,7 +98,8 @@ class IndexWriter:
             duplicates = self.options.duplicates or records.sources[0].preset.options.get("duplicates")
             supply_ids(self.db, records, self.corpus_table, duplicates)
             records.aligned = self.corpus_table.is_aligned_with(records)
-            if self.corpus_table.rows and not records.aligned:
+            records.paired = records.aligned or self.corpus_table.has_one_row_for_each_of(records)
+            if self.corpus_table.rows and not records.paired:
                 has_text = "text" in self.corpus_table.texts
                 pair_near_misses(self.db, records, str(self.corpus_table.table), corpus_has_text=has_text)
             settle_duplicates(self.db, records, duplicates)

@@ -30,6 +30,8 @@ class TypedRecords:
     """Whether `sql` still gives the records in the order of their ordinals."""
     aligned: bool = False
     """Whether its records are the corpus's first rows, one each and in order, so that no join by id is needed."""
+    paired: bool = False
+    """Whether each record is known to have an id of the corpus, and no two the same."""
     row_fields: list[Field] = field(default_factory=list)
     arm_fields: list[Field] = field(default_factory=list)
     verdict: str | None = None

@@ -20,7 +20,8 @@ from workbench.importing.staging.parts import TablePart, stage_recognised
 from workbench.importing.staging.staged import UNNAMED, StagedPart, StagedRecords, StagingOptions
 from workbench.importing.staging.staged_source import StagedSource
 from workbench.importing.staging.stored_fields import stored_fields
-from workbench.importing.staging.workers import WORTH_A_PROCESS, stage_parts, worker_count
+from workbench.importing.staging.workers import stage_parts, worker_count
+from workbench.readers.limits import CHUNK_BYTES
 from workbench.readers.sources import Recognised, Source, Table
 from workbench.store.catalogue import Catalogue
 from workbench.words import some
@@ -28,6 +29,8 @@ from workbench.words import some
 Progress = Callable[[int, int], None]
 """Told how many bytes have been read, and of how many."""
 
+SMALLEST_PART = CHUNK_BYTES
+"""Bytes. A reader looks hardest at a file's first chunk, which must not be cut short."""
 _SAMPLE_ROWS = 2000
 
 
@@ -110,6 +113,7 @@ class SourceReader:
         return any(arm.output or arm.name for arm in roles.arms)
 
     def _read_recognised(self, staged: StagedSource, source: Recognised) -> None:
+        self._advance(0)  # A large file may be parsed whole before its first record comes.
         options = self._options_for_next_part()
         staged.part_numbers = [options.part_number]
         staged.set_parts([stage_recognised(source, options, self._advance)])
@@ -143,8 +147,8 @@ class SourceReader:
         assert isinstance(table, Table)
         roles = self._roles(staged)
         part_count = 1
-        if table.splittable and table.size > WORTH_A_PROCESS:
-            part_count = worker_count()
+        if table.splittable:
+            part_count = min(worker_count(), max(table.size // SMALLEST_PART, 1))
         parts = []
         for index in range(part_count):
             parts.append(TablePart(table, roles, index, part_count, self._options_for_next_part()))

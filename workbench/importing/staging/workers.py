@@ -2,28 +2,18 @@
 
 import os
 import pickle
-import subprocess
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from queue import SimpleQueue
 
 from workbench.errors import WorkbenchError
 from workbench.importing.staging.parts import Advance, TablePart
 from workbench.importing.staging.staged import StagedPart
+from workbench.importing.staging.worker_process import Worker
 
 WORTH_A_PROCESS = 12_000_000
 """Bytes. Below this, starting a process costs more than it saves."""
 _MOST_WORKERS = 3  # Each takes over 100 MB, and the whole import is to stay under 500.
-_WORKER_ENVIRONMENT = {
-    "POLARS_MAX_THREADS": "1",
-    # Left alone, glibc gives each chunk's memory back to the kernel. Faulting it in again takes a fifth of the time.
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
-}
-
-_Worker = subprocess.Popen[bytes]
 
 
 def worker_count() -> int:
@@ -43,8 +33,8 @@ def stage_parts(parts: Sequence[TablePart], advance: Advance) -> list[StagedPart
 
 def _stage_in_workers(parts: Sequence[TablePart], advance: Advance) -> list[StagedPart]:
     count = min(worker_count(), len(parts))
-    workers = [_start_worker() for _ in range(count)]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
+    workers = [Worker() for _ in range(count)]
+    idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
@@ -64,28 +54,17 @@ def _stage_in_workers(parts: Sequence[TablePart], advance: Advance) -> list[Stag
             worker.kill()
         threads.shutdown(cancel_futures=True)
         for worker in workers:
-            with suppress(OSError, ValueError):
-                worker.communicate()
+            worker.close()
 
 
-def _start_worker() -> _Worker:
-    # multiprocessing would either fork a process that has threads or import the caller's script again.
-    command = [sys.executable, "-P", "-m", "workbench.importing.staging.worker_process"]
-    environment = os.environ | _WORKER_ENVIRONMENT
-    environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-
-
-def _stage_in_worker(worker: _Worker, part: TablePart, advance: Advance) -> StagedPart:
-    assert worker.stdin
-    assert worker.stdout
+def _stage_in_worker(worker: Worker, part: TablePart, advance: Advance) -> StagedPart:
     try:
-        pickle.dump(part, worker.stdin)
-        worker.stdin.flush()
-        answer = pickle.load(worker.stdout)
+        pickle.dump(part, worker.requests)
+        worker.requests.flush()
+        answer = pickle.load(worker.answers)
         while isinstance(answer, int):
             advance(answer)
-            answer = pickle.load(worker.stdout)
+            answer = pickle.load(worker.answers)
     except (EOFError, OSError, pickle.UnpicklingError) as error:
         raise WorkbenchError(
             "the process that read it died",

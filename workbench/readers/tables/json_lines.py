@@ -20,6 +20,9 @@ from workbench.readers.tables import duplicate_keys
 from workbench.readers.tables.nested import nested_table
 
 _decode_object = msgspec.json.Decoder(dict).decode
+# Little enough that a chunk's values stay in the processor's cache through each pass over them.
+_BLOCK_BYTES = limits.MIB
+_MOST_LINES_A_CHUNK = 4096
 _REMEDY = "Each line must be one whole JSON object."
 
 
@@ -57,20 +60,26 @@ class JsonLinesTable(Table):
             elif self.bare_returns:
                 stream = with_line_feeds(stream)
             last_line = 0
-            while block := _read_block(stream, end):
-                if not block.endswith(b"\n"):
-                    unfinished = len(block) - block.rfind(b"\n") - 1
+            # Looking for repeated keys doubles the cost of parsing, and a writer that repeats them does so early.
+            check_keys = part == 0
+            while block := _read_block(stream, end, limits.CHUNK_BYTES if check_keys else _BLOCK_BYTES):
+                if block.isspace():
+                    # Millions of blank lines are only counted.
+                    last_line += block.count(b"\n")
+                    block = block.rpartition(b"\n")[2]
+                    yield Chunk([], (), last_line, text.progress())
+                lines = io.BytesIO(block).readlines()
+                if lines and not block.endswith(b"\n"):
                     try:
-                        block += limits.read_line(stream, unfinished)
+                        lines[-1] += limits.read_line(stream, len(lines[-1]))
                     except limits.LineTooLong:
-                        raise self._too_large(start, last_line + block.count(b"\n") + 1) from None
-                lines = [] if block.isspace() else io.BytesIO(block).readlines()
-                # Looking for repeated keys doubles the cost of parsing, and a writer that repeats them does so early.
-                is_first_block = part == 0 and last_line == 0
-                chunk = self._parse(block, lines, last_line, check_keys=is_first_block)
-                chunk.size = text.progress()
-                last_line = chunk.last_line
-                yield chunk
+                        raise self._too_large(start, last_line + len(lines)) from None
+                for first in range(0, len(lines), _MOST_LINES_A_CHUNK):
+                    chunk = self._parse(lines[first : first + _MOST_LINES_A_CHUNK], last_line, check_keys=check_keys)
+                    chunk.size = text.progress()
+                    last_line = chunk.last_line
+                    yield chunk
+                check_keys = False
 
     def _seek_part(self, stream: BinaryIO, part: int, parts: int) -> int:
         """Go to the part's first line, and give the offset of its end. A line belongs to the part it starts in."""
@@ -90,11 +99,9 @@ class JsonLinesTable(Table):
                 line += block.count(b"\n")
         return limits.record_too_large(f"{self.path}:{line}")
 
-    def _parse(self, block: bytes, lines: list[bytes], lines_before: int, *, check_keys: bool) -> Chunk:
-        if not lines:
-            return Chunk([], (), lines_before + block.count(b"\n"), 0)
+    def _parse(self, lines: list[bytes], lines_before: int, *, check_keys: bool) -> Chunk:
         last_line = lines_before + len(lines)
-        rows = _parse_sound_lines(block, lines, check_keys=check_keys)
+        rows = _parse_sound_lines(lines, check_keys=check_keys)
         if rows is not None:
             return Chunk(rows, range(lines_before + 1, last_line + 1), last_line, 0)
         batch = Batch()
@@ -123,7 +130,7 @@ class JsonLinesTable(Table):
         return row
 
 
-def _parse_sound_lines(block: bytes, lines: list[bytes], *, check_keys: bool) -> list[JsonObject] | None:
+def _parse_sound_lines(lines: list[bytes], *, check_keys: bool) -> list[JsonObject] | None:
     """The quick way. None if any line needs a closer look."""
     try:
         # Unlike `decode_lines`, this can't take two objects on one line, or one on two lines, for sound rows.
@@ -132,7 +139,7 @@ def _parse_sound_lines(block: bytes, lines: list[bytes], *, check_keys: bool) ->
         return None
     if limits.too_deep(rows):
         return None
-    if check_keys and duplicate_keys.may_repeat_keys(block, rows):
+    if check_keys and duplicate_keys.may_repeat_keys(b"".join(lines), rows):
         return None
     return rows
 
@@ -143,9 +150,8 @@ def _skip_line(stream: BinaryIO) -> None:
             return
 
 
-def _read_block(stream: BinaryIO, end: int | None) -> bytes:
-    """A few megabytes from before `end`. It may stop inside a line."""
-    size = limits.CHUNK_BYTES
+def _read_block(stream: BinaryIO, end: int | None, size: int) -> bytes:
+    """Up to `size` bytes from before `end`. It may stop inside a line."""
     if end is not None:
         size = min(size, end - stream.tell())
     return stream.read(max(size, 0))

@@ -12,7 +12,7 @@ _MOST_PLACES_SHOWN = 4
 
 def settle_duplicates(db: Database, records: TypedRecords, policy: str | None) -> None:
     """Leave one record for each id and repeat, and find how many repeats a row has at most."""
-    if records.aligned:
+    if records.paired:
         return
     key = "id, coalesce(repeat, '0')" if records.has("repeat") else "id"
     surplus = _count_surplus(db, records, key)
@@ -31,7 +31,8 @@ def settle_duplicates(db: Database, records: TypedRecords, policy: str | None) -
 
 def _count_surplus(db: Database, records: TypedRecords, key: str) -> int:
     # Hashes take far less memory than ids. Only if two are equal do the ids have to be compared.
-    if not db.value(f"SELECT count(*) - count(DISTINCT hash({key})) FROM {records.sql}"):
+    hashes = db.value(f"SELECT count(*) FROM (SELECT DISTINCT hash({key}) FROM {records.sql})")
+    if hashes == records.staged.count:
         return 0
     return int(db.value(f"SELECT count(*) - count(DISTINCT ({key})) FROM {records.sql}"))
 
