@@ -35,14 +35,13 @@ def test_sql_and_doctor_do_not_keep_a_file_open_for_each_arm(wb):
 def test_a_query_is_not_run_again_for_each_arm(wb, monkeypatch):
     records = [{"id": row, "arm": f"a{arm}", "output": f"{arm} {row}"} for arm in range(9) for row in range(3)]
     wb.run("import", wb.write("a.jsonl", records))
-    loads = []
-    load_missing = texts.LazyTexts.load_missing
-    monkeypatch.setattr(texts.LazyTexts, "load_missing", lambda *given: loads.append(1) or load_missing(*given))
+    runs_again = []
+    provide = texts.LazyTexts.provide_missing
+    monkeypatch.setattr(texts.LazyTexts, "provide_missing", lambda *given: runs_again.append(1) or provide(*given))
     query = "SELECT count(DISTINCT output) FROM outputs"
-    assert (run_sql(wb.store, query).rows, len(loads)) == ([[27]], 1)
+    assert (run_sql(wb.store, query).rows, len(runs_again)) == ([[27]], 1)
 
-    # As if each arm were large: more are loaded with each run.
-    loads.clear()
-    monkeypatch.setattr(texts, "_WINDOW", 3)
-    monkeypatch.setattr(texts, "_ROWS_LOADED_UNASKED", 0)
-    assert (run_sql(wb.store, query).rows, len(loads)) == ([[27]], 4)
+    # As if each arm were large: two windows, and then all.
+    runs_again.clear()
+    monkeypatch.setattr(texts, "_WINDOW", 0)
+    assert (run_sql(wb.store, query).rows, len(runs_again)) == ([[27]], 3)

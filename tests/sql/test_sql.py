@@ -1,8 +1,11 @@
+import random
+
 import pytest
 
 from tests.compare.support import load, messy_arms, scores, warned
 from workbench.sql import texts as sql_texts
-from workbench.store.texts import TextReader
+from workbench.store import bulk_texts
+from workbench.store.bulk_texts import BulkReader
 
 
 def answer(wb, query, *options):
@@ -25,8 +28,8 @@ def test_outputs_holds_each_record_and_null_for_what_is_unmeasured(wb, repeats):
 
 def test_texts_are_read_only_as_far_as_a_query_needs(wb, monkeypatch):
     load(wb, a=[{"text": f"text {n}", "output": f"said {n}", "score": n} for n in range(5000)])
-    read, reads = TextReader.read, []
-    monkeypatch.setattr(TextReader, "read", lambda self, ref: reads.append(ref) or read(self, ref))
+    read, reads = BulkReader.texts, []
+    monkeypatch.setattr(BulkReader, "texts", lambda self, places: reads.extend(places.sizes) or read(self, places))
     monkeypatch.setattr(sql_texts, "_WINDOW", 5)
     assert (answer(wb, "SELECT count(*), max(text_length) FROM rows JOIN outputs USING (id)"), reads) == (
         [(5000, 9)],
@@ -36,6 +39,29 @@ def test_texts_are_read_only_as_far_as_a_query_needs(wb, monkeypatch):
     assert len(reads) == 11
     assert answer(wb, "SELECT count(*) FROM rows JOIN outputs USING (id) WHERE text[6:] = output[6:]") == [(5000,)]
     assert answer(wb, "SELECT count(try(output)) FROM (FROM outputs)") == [(5000,)]
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_each_row_gets_its_own_text_however_the_texts_come_in(wb, monkeypatch, repeats):
+    chance = random.Random(repeats)
+    outputs = [None, "", "é\0", "한국어", "x" * 300]
+    records = [
+        {"id": f"r{row}", "repeat": repeat, "output": chance.choice([*outputs, f"{row}/{repeat}"]), "score": row}
+        for row in range(60)
+        for repeat in range(repeats)
+        if row % 7
+    ]
+    corpus = [{"id": f"r{row}", "text": f"text {row}"} for row in reversed(range(60))]
+    wb.run("import", wb.write("rows.jsonl", corpus), "--rows")
+    wb.run("import", wb.write("a.jsonl", records), "--output", "output", "--verdict", "score")
+    monkeypatch.setattr(sql_texts, "_WINDOW", 2)
+    monkeypatch.setattr(sql_texts, "_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(bulk_texts, "_BYTES_AT_ONCE", 100)
+    for wanted in ([3], [3, 50], [3, 30, 31, 50], range(60)):
+        query = f"SELECT id, repeat::INT, output, text FROM outputs JOIN rows USING (id) WHERE score IN {[*wanted]}"
+        chosen = [each for each in records if each["score"] in wanted]
+        expected = [(each["id"], each["repeat"], each["output"], f"text {each['score']}") for each in chosen]
+        assert answer(wb, f"{query} ORDER BY score, 2") == expected
 
 
 def test_texts_and_long_fields_come_back_as_they_were(wb):

@@ -115,7 +115,7 @@ class ImportSteps:
                 if has_context_spans:
                     # Version 0.1 would show them in the row's text.
                     self.store.require_format(2)
-                self._publish(index, folder)
+                self._publish(index, folder, incoming)
                 if has_context_spans:
                     self.notices += warn_of_spans_outside(self.store, index.new_arms)
         return index
@@ -128,8 +128,12 @@ class ImportSteps:
         arms = [new_arms.get(arm.uid, arm) for arm in index.arms]
         return replace(index, arms=arms, new_arms=list(new_arms.values()))
 
-    def _publish(self, index: WrittenIndex, folder: Path) -> None:
+    def _publish(self, index: WrittenIndex, folder: Path, incoming: list[TypedRecords]) -> None:
         volume_sizes = self._move_volumes(index, folder)
+        checksums: dict[int, int] = {}
+        for records in incoming:
+            for staged in records.sources:
+                checksums |= staged.volume_checksums
         manifest = Manifest(
             uid=index.uid,
             number=self.store.catalogue().last_number + 1,
@@ -137,6 +141,7 @@ class ImportSteps:
             arms=index.new_arms,
             index_sha256=sha256_of(folder / INDEX),
             volumes=volume_sizes,
+            volume_checksums={volume: checksums[volume] for volume in volume_sizes},
         )
         named = [Path("/dev/stdin") if path == STANDARD_INPUT else path for path in self.paths]
         self.notices += publish(self.store, folder, manifest, named)

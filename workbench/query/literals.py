@@ -2,9 +2,12 @@
 
 import re
 import warnings
+from bisect import bisect_right
 from dataclasses import dataclass
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
+
+from workbench.store.bulk_texts import JoinedTexts
 
 
 @dataclass(frozen=True)
@@ -14,16 +17,22 @@ class RequiredWords:
     words: list[bytes]
     ignores_case: bool
 
-    def may_match(self, utf8: bytes) -> bool:
+    def may_match(self, texts: JoinedTexts) -> set[int]:
+        """The numbers of all the texts that the pattern may match. One long search is far faster than many short."""
+        data, bounds = texts
+        found = set()
         if self.ignores_case:
+            data = data.lower()
             # Outside ASCII, other letters stand for ours: the Kelvin sign is a k.
-            if not utf8.isascii():
-                return True
-            utf8 = utf8.lower()
-        for word in self.words:  # noqa: SIM110  # A generator would cost more than the search.
-            if word in utf8:
-                return True
-        return False
+            if not data.isascii():
+                found = {number for number in range(len(bounds) - 1) if not texts.text(number).isascii()}
+        for word in self.words:
+            start = data.find(word)
+            while start >= 0:
+                number = bisect_right(bounds, start) - 1
+                found.add(number)
+                start = data.find(word, bounds[number + 1])
+        return found
 
 
 def required_words(source: str) -> RequiredWords | None:

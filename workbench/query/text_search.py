@@ -1,21 +1,22 @@
 """Searching the texts and outputs of rows with a regular expression."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from workbench.document.messages import option_message
 from workbench.errors import WorkbenchError
 from workbench.model import JsonObject
-from workbench.query.literals import required_words
+from workbench.query.literals import RequiredWords, required_words
 from workbench.query.patterns import Pattern, Span
 from workbench.readers.context_entries import searched_text
-from workbench.readers.readable_text import readable_text, reads_as_stored
+from workbench.readers.readable_text import may_read_differently, readable_text
+from workbench.store.bulk_texts import BulkReader, JoinedTexts, Places, in_pieces, places_sql
 from workbench.store.database import listed
 from workbench.store.frames.contexts import LONGEST_FIRST, Contexts
 from workbench.store.frames.joined_frame import Frame
 from workbench.store.frames.output_frame import OutputFrame
 from workbench.store.store import Store
-from workbench.store.texts import TextRef, in_pieces, ref_sql
+from workbench.store.texts import TextRef, ref_sql
 
 MOST_SECONDS = 5.0
 FEWEST_CHARACTERS_A_SECOND = 10_000
@@ -59,9 +60,9 @@ class Search:
         side = frame.unlettered_side
         refs = []
         if frame.given_texts(side):
-            refs.append(_first_text_sql(frame.given_texts(side)))
+            refs.append(places_sql(*frame.given_texts(side)))
         if "output" in frame.arms[side].texts:
-            refs.append(ref_sql(f"{frame.output}.output"))
+            refs.append(places_sql(f"{frame.output}.output"))
         position = frame.position_in_records(side)
         queries = [f"SELECT {position}, {ref} FROM {frame.source} WHERE {condition}" for ref in refs]
         positions = self._matching(frame.store, queries) | self._matching_contexts(frame, position, condition)
@@ -102,34 +103,35 @@ class Search:
         positions: set[int] = set()
         words = required_words(self._pattern.source)
         next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
-        for query in queries:
-            for piece_positions, texts in _read_in_pieces(store, query):
-                for position, utf8 in zip(piece_positions, texts, strict=True):
-                    if words and not words.may_match(utf8) and reads_as_stored(utf8):
-                        continue
-                    if position not in positions and self.first_match(
-                        readable_text(utf8.decode("utf-8", "surrogatepass"))
-                    ):
-                        positions.add(position)
-                if time.monotonic() > next_check:
-                    store.db.run("SELECT 1")  # Raises if the job was cancelled.
-                    next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
+        for piece_positions, texts in _read_in_pieces(store, queries):
+            for number in _worth_searching(texts, words):
+                position = piece_positions[number]
+                if position in positions:
+                    continue
+                text = texts.text(number).decode("utf-8", "surrogatepass")
+                if self.first_match(readable_text(text)):
+                    positions.add(position)
+            if time.monotonic() > next_check:
+                store.db.run("SELECT 1")  # Raises if the job was cancelled.
+                next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
         return positions
 
 
-def _read_in_pieces(store: Store, query: str) -> Iterator[tuple[list[int], list[bytes]]]:
-    stored = f"SELECT position, ref FROM ({query}) AS found(position, ref) WHERE struct_extract_at(ref, 1) IS NOT NULL"
-    for batch in store.db.batches(stored, _BATCH_SIZE):
-        positions = [position for position, _ref in batch]
-        refs = [ref for _position, ref in batch]
-        for piece in in_pieces(refs):
-            yield positions[piece], store.texts.read_many(refs[piece])
+def _read_in_pieces(store: Store, queries: list[str]) -> Iterator[tuple[list[int], JoinedTexts]]:
+    reader = BulkReader(store)
+    for query in queries:
+        stored = f"FROM ({query}) AS found(position, volume) WHERE volume IS NOT NULL"
+        for positions, *parts in store.db.column_batches(stored, _BATCH_SIZE):
+            places = Places(*parts)
+            for piece in in_pieces(places.sizes):
+                yield positions[piece], reader.joined(places.part(piece))
 
 
-def _first_text_sql(places: list[str]) -> str:
-    """SQL for where the first of these texts that a row has is stored."""
-    refs = [f"CASE WHEN {text}_size >= 0 THEN {ref_sql(text)} END" for text in places]
-    return f"coalesce({', '.join(refs)})"
+def _worth_searching(texts: JoinedTexts, words: RequiredWords | None) -> Iterable[int]:
+    """Their numbers. The escapes of JSON may hide a word that the reader shows."""
+    if words is None:
+        return range(len(texts.bounds) - 1)
+    return sorted({*words.may_match(texts), *may_read_differently(texts.data, texts.bounds)})
 
 
 def _text_queries(frame: Frame, condition: str) -> list[str]:
@@ -137,13 +139,13 @@ def _text_queries(frame: Frame, condition: str) -> list[str]:
     candidates = f"FROM {frame.source} WHERE {condition}"
     queries = []
     if frame.shown_texts():
-        queries.append(f"SELECT r.position, {_first_text_sql(frame.shown_texts())} {candidates}")
+        queries.append(f"SELECT r.position, {places_sql(*frame.shown_texts())} {candidates}")
     for side, arm in enumerate(frame.arms):
         # An arm has a `text` where it was given another than the corpus has.
         for name in ("output", "text"):
             if name in arm.texts:
                 queries.append(
-                    f"SELECT position, {ref_sql(name)} FROM {frame.records(side)} "
+                    f"SELECT position, {places_sql(name)} FROM {frame.records(side)} "
                     f"WHERE position IN (SELECT r.position {candidates})"
                 )
     return queries

@@ -82,13 +82,13 @@ def _run(
 
 
 def _write_answer(db: Database, select: str, views: Views) -> None:
-    """Run the query again each time that it stops for a text that is not loaded yet."""
+    """Run the query again each time that it stops for a text that has not been read."""
     while True:
         try:
             db.cursor.sql(select).create(_ANSWER_TABLE)
             return
         except duckdb.Error as error:
-            if not views.texts.load_missing(error):
+            if not views.texts.provide_missing(error):
                 raise
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from workbench.model import ABSENT, JsonObject
 from workbench.query.configs import is_shipped
-from workbench.review.labels.history import label_history
 from workbench.sql.texts import LazyTexts
 from workbench.store.database import Database, literal, quoted
 from workbench.store.expressions import conversation_facts
@@ -68,7 +67,9 @@ class _Part:
     """One corpus's or one arm's share of a view."""
 
     source: str
-    rows: int
+    """Its table `t`, with those that stand beside it row for row."""
+    corpus_rows: str | None = None
+    """The table `r`, for an arm whose rows may have several records or none."""
     condition: str = "true"
     columns: dict[str, _Column] = field(default_factory=dict)
     joins: list[str] = field(default_factory=list)
@@ -79,7 +80,10 @@ class _Part:
         for name, sql_type in types.items():
             sql = self.columns[name].sql if name in self.columns else "NULL"
             columns.append(f"({sql})::{sql_type} AS {quoted(name)}")
-        return f"SELECT {', '.join(columns)} FROM {self.source} {' '.join(self.joins)} WHERE {self.condition}"
+        source = self.source
+        if self.corpus_rows:
+            source += f" RIGHT JOIN {self.corpus_rows} r ON t.position = r.position"
+        return f"SELECT {', '.join(columns)} FROM {source} {' '.join(self.joins)} WHERE {self.condition}"
 
 
 class Views:
@@ -112,7 +116,7 @@ class Views:
 
     def _rows_of(self, corpus: Corpus, names: dict[str, str]) -> _Part:
         table = self.store.table(corpus, self.db)
-        part = _Part(f"{table} t", corpus.rows)
+        part = _Part(f"{table} t")
         own = {"corpus": literal(corpus.name), "id": "t.id", "position": "t.position"}
         if corpus.grouped:
             own["group"] = 't."group"'
@@ -133,9 +137,9 @@ class Views:
         table = self.store.table(arm, self.db)
         if arm.repeats > 1:
             table += "_records"
-            part = _Part(f"{rows} r LEFT JOIN {table} t ON t.position = r.position", arm.outputs)
+            part = _Part(f"{table} t", corpus_rows=rows)
         else:
-            part = _Part(f"{rows} r POSITIONAL JOIN {table} t", arm.outputs)
+            part = _Part(f"{rows} r POSITIONAL JOIN {table} t")
         if arm.apart:
             part.condition = "t.status IS NOT NULL"
         own = {
@@ -189,8 +193,8 @@ class Views:
         return _Column(value, stored.sql_type)
 
     def _text(self, part: _Part, table: str, text: str, long_field: str | None = None) -> str:
-        value, join = self.texts.column(table, part.rows, text, long_field)
-        part.joins.append(join)
+        value, join = self.texts.column(table, text, long_field)
+        part.source += f" {join}"
         return value
 
     def _union(self, view: str, parts: list[_Part]) -> None:
@@ -204,7 +208,7 @@ class Views:
             if len(found) > 1 and types[name] == _TEXT:
                 self.mixed.add(name)
         # An empty store still has the view, with no rows.
-        selects = [part.select(types) for part in parts or [_Part("range(0)", 0)]]
+        selects = [part.select(types) for part in parts or [_Part("range(0)")]]
         self.db.run(f"CREATE VIEW {quoted(view)} AS {' UNION ALL '.join(selects)}")
 
     def _table(self, view: str, records: list[JsonObject]) -> None:
@@ -217,6 +221,8 @@ class Views:
         )
 
     def _labels(self) -> list[JsonObject]:
+        from workbench.review.labels.history import label_history
+
         names = {corpus.lineage: corpus.name for corpus in self.corpora}
         everything = len(self.corpora) == len(self.catalogue.corpora)
         queues = [queue for queue in self.catalogue.all_queues if everything or queue.corpus_lineage in names]

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 
@@ -140,6 +140,22 @@ class Database:
                 if not batch:
                     return
                 yield batch
+        finally:
+            cursor.close()
+
+    def column_batches(self, sql: str, size: int) -> Iterator[list[list[Any]]]:
+        """As `batches`, but each is a list of columns, in half the time. For numbers, strings, bytes and booleans."""
+        from arro3.core import RecordBatchReader
+
+        cursor = self._new_cursor()
+        try:
+            # An error that came by way of Arrow would have lost its type.
+            with self.translating_errors():
+                cursor.execute(f"CREATE TEMPORARY TABLE result AS {sql}")
+            for batch in RecordBatchReader.from_arrow(cursor.sql("FROM result")):
+                for start in range(0, batch.num_rows, size):
+                    part = batch.slice(start, min(size, batch.num_rows - start))
+                    yield [cast(list[Any], column.to_pylist()) for column in part.columns]
         finally:
             cursor.close()
 

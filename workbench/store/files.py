@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import BinaryIO
 
 from workbench.errors import WorkbenchError
 
 UID = re.compile("[0-9a-f]{16}")
+_SEND_AFTER_BYTES = 16 * 2**20
 
 
 def new_uid() -> str:
@@ -40,6 +42,16 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def append_to_large_file(file: BinaryIO, data: bytes) -> None:
+    """Write to a file that will be synced at the end, without letting it fill the page cache."""
+    size_before = file.tell()
+    file.write(data)
+    if file.tell() // _SEND_AFTER_BYTES > size_before // _SEND_AFTER_BYTES and hasattr(os, "posix_fadvise"):
+        # The disk starts on the new pages, so the last fsync has less to do. Those that it has written are freed, and
+        # using them again costs the kernel half of what fresh ones do.
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def sha256_of(path: Path) -> str:

@@ -210,6 +210,8 @@ class Manifest(Struct, frozen=True):
     """The size in bytes of each text file beside the index."""
     replaces: list[str] = []
     """The uids of the versions that it takes the place of. Version 0.1 left this out."""
+    volume_checksums: dict[int, int] = {}
+    """The CRC-32 of each text file. Version 0.1 left this out."""
 
     @property
     def versions(self) -> list[Arm | Corpus]:

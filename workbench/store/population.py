@@ -142,6 +142,10 @@ class Population:
         return self._select(f"copy_of IN {listed(list(shown_ranks), 'INTEGER')}")
 
     def column(self, name: str) -> list[Any]:
+        if name == "copy_of" and self.queue.distinct is None:
+            return list(range(self.queue.population))
+        if name == "stratum" and self.queue.by is None:
+            return [0] * self.queue.population
         return self.db.column(f"SELECT {name} FROM {self.table} ORDER BY rank")
 
     @cached_property

@@ -2,17 +2,17 @@
 
 import json
 import os
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from itertools import accumulate
-from operator import add
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from zlib_ng.zlib_ng import crc32
+
 from workbench.errors import WorkbenchError
 from workbench.model import Context, Json, JsonObject, Text
+from workbench.store.files import append_to_large_file
 
 PARTS = {
     "volume": "BIGINT",
@@ -29,10 +29,6 @@ TextColumns = dict[str, list[Any]]
 TRANSCRIPT = "transcript"
 """The text of a row that holds its file's own lines. It is in no digest, since earlier versions did not keep it."""
 
-_SEND_AFTER_BYTES = 16 * 2**20
-_BYTES_AT_ONCE = 2**20
-"""Little enough to stay in the processor's cache between reading, checking and searching."""
-_LARGEST_READ = 2**30
 _MOST_OPEN_VOLUMES = 48
 """A process may be allowed as few as 256 open files."""
 
@@ -63,16 +59,6 @@ def as_ref(parts: Sequence[Any] | None) -> TextRef | None:
     return TextRef(*parts)
 
 
-def in_pieces(refs: Sequence[Sequence[Any]], most_bytes: int = _BYTES_AT_ONCE) -> Iterator[slice]:
-    """Runs of `refs` to give `TextReader.read_many`, each of about `most_bytes`, or of one longer text."""
-    totals = list(accumulate([ref[2] for ref in refs], initial=0))
-    start = 0
-    while start < len(refs):
-        end = max(bisect_right(totals, totals[start] + most_bytes) - 1, start + 1)
-        yield slice(start, end)
-        start = end
-
-
 def volume_name(volume: int) -> str:
     return f"{volume:016x}.texts"
 
@@ -101,9 +87,10 @@ class VolumeWriter:
 
     def __init__(self, folder: Path) -> None:
         self.volume = int.from_bytes(os.urandom(8)) >> 11  # 53 bits, which any JSON reader keeps exactly.
+        self.checksum = 0
+        """The file's CRC-32 so far."""
         self._path = folder / volume_name(self.volume)
         self._size = 0
-        self._size_sent_to_disk = 0
 
         # The document that was stored last, and its starts by their number of entries.
         self._document: list[JsonObject] | list[str] | None = None
@@ -116,7 +103,7 @@ class VolumeWriter:
             return self._add_raw(values, structured=[False] * len(values))
         texts = [as_text(value) for value in values if value is not None]
         columns = self._add_raw([text.raw for text in texts], structured=[text.structured for text in texts])
-        return {part: _with_gaps(column, values) for part, column in columns.items()}
+        return {part: with_gaps(column, values) for part, column in columns.items()}
 
     def add_context(self, context: Context) -> dict[str, Any]:
         """A context is the start of its document, which is stored once, as JSON Lines."""
@@ -172,17 +159,14 @@ class VolumeWriter:
         }
 
     def _write(self, pieces: list[bytes]) -> None:
+        data = b"".join(pieces)
+        self.checksum = crc32(data, self.checksum)
         with self._path.open("ab") as file:
-            self._size += file.write(b"".join(pieces))
-            unsent = self._size - self._size_sent_to_disk
-            if unsent > _SEND_AFTER_BYTES and hasattr(os, "posix_fadvise"):
-                # The disk starts on the new pages, so the last fsync has less to do. Those that it has written are
-                # freed, and using them again costs the kernel half of what fresh ones do.
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-                self._size_sent_to_disk = self._size
+            append_to_large_file(file, data)
+        self._size += len(data)
 
 
-def _with_gaps(column: list[Any], values: list[Json]) -> list[Any]:
+def with_gaps(column: list[Any], values: Sequence[Json]) -> list[Any]:
     """A column that has a cell for each value that is not None, spread out to have a cell for every value."""
     cells = iter(column)
     return [None if value is None else next(cells) for value in values]
@@ -197,49 +181,29 @@ class TextReader:
 
     def read(self, ref: TextRef) -> Text:
         try:
-            data = self._read_bytes(ref)
+            data = self.read_unchecked(ref.volume, ref.offset, ref.size)
         except OSError as error:
             raise self._damaged(ref, f"can't be read: {error.strerror}") from error
         if sha256(data).hexdigest()[:32] != ref.digest:
             raise self._damaged(ref, "does not match its digest")
         return Text(data.decode("utf-8", "surrogatepass"), ref.structured)
 
-    def read_many(self, refs: Sequence[Sequence[Any]]) -> list[bytes]:
-        """Many texts as UTF-8, checked as `read` checks one. Each of `refs` has the parts of a `TextRef`."""
-        if not refs:
-            return []
-        volumes, offsets, sizes, digests, _structured = zip(*refs, strict=True)
-        start = min(offsets)
-        ends = list(map(add, offsets, sizes))
-        span = max(ends) - start
-        lie_together = len(set(volumes)) == 1 and span <= min(2 * sum(sizes), _LARGEST_READ)
-        with suppress(OSError):
-            if lie_together:
-                data = self._read_bytes(TextRef(volumes[0], start, span, "", False))
-                texts = [data[offset - start : end - start] for offset, end in zip(offsets, ends, strict=True)]
-            else:
-                texts = [self._read_bytes(TextRef(*ref)) for ref in refs]
-            if tuple([sha256(text).hexdigest()[:32] for text in texts]) == digests:
-                return texts
-        # One of them is damaged, and `read` says which.
-        return [self.read(TextRef(*ref)).raw.encode("utf-8", "surrogatepass") for ref in refs]
-
     def close(self) -> None:
         while self._descriptors:
             _volume, descriptor = self._descriptors.popitem()
             os.close(descriptor)
 
-    def _read_bytes(self, ref: TextRef) -> bytes:
-        descriptor = self._descriptors.get(ref.volume)
+    def read_unchecked(self, volume: int, offset: int, size: int) -> bytes:
+        descriptor = self._descriptors.get(volume)
         if descriptor is not None:
-            return os.pread(descriptor, ref.size, ref.offset)
-        descriptor = os.open(self._path_of(ref.volume), os.O_RDONLY)
+            return os.pread(descriptor, size, offset)
+        descriptor = os.open(self._path_of(volume), os.O_RDONLY)
         try:
-            return os.pread(descriptor, ref.size, ref.offset)
+            return os.pread(descriptor, size, offset)
         finally:
             # Those that are kept open stay so, since another thread may be reading through them.
             if len(self._descriptors) < _MOST_OPEN_VOLUMES:
-                self._descriptors[ref.volume] = descriptor
+                self._descriptors[volume] = descriptor
             else:
                 os.close(descriptor)
 

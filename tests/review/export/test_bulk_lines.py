@@ -9,6 +9,7 @@ import pytest
 from tests.review.reading import read
 from workbench.review.export import bulk_lines, write
 from workbench.review.export.rows import rows_of
+from workbench.store import bulk_texts
 
 KEY = "sk-ant-" + "A1b2" * 8
 ASCII = "".join(map(chr, range(127)))
@@ -68,6 +69,7 @@ def test_lines_made_in_bulk_are_the_general_ones(wb, monkeypatch, seed):
     read(wb.store, "q%d", ["y"], reviewer="other")
 
     monkeypatch.setattr(bulk_lines, "_PAGE", chance.choice([15, 100]))
+    monkeypatch.setattr(bulk_texts, "_BYTES_AT_ONCE", chance.choice([50, 2**18]))
     general_rows = []
     monkeypatch.setattr(
         bulk_lines, "rows_of", lambda opened, lines: general_rows.extend(lines) or rows_of(opened, lines)

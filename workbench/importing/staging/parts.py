@@ -42,6 +42,7 @@ class TablePart:
                 break
         writer.flush()
         part.arms = writer.arms
+        part.volume_checksums = writer.volume_checksums()
         part.notices = table.notices
         return part
 
@@ -75,4 +76,5 @@ def stage_recognised(source: Recognised, options: StagingOptions, advance: Advan
     write_held_records()
     writer.flush()
     part.arms = writer.arms
+    part.volume_checksums = writer.volume_checksums()
     return part

@@ -69,6 +69,10 @@ class ScratchWriter:
         self._held_frames = {}
         self._held_bytes = 0
 
+    def volume_checksums(self) -> dict[int, int]:
+        writers = (self._row_volume, self._arm_volume, self._transcript_volume)
+        return {writer.volume: writer.checksum for writer in writers}
+
     def _frame(self, batch: Batch, staged: StagedRecords) -> Frame:
         """Store a batch's texts, note its columns in `staged`, and return what is to go to Parquet."""
         row_names = staged.row_fields.keys() | batch.row_fields.keys()

@@ -102,6 +102,7 @@ class StagedPart:
     survey: Survey = field(default_factory=Survey)
     rejects: list[Reject] = field(default_factory=list)
     last_line: int = 0
+    volume_checksums: dict[int, int] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     """A table's warnings, which would otherwise stay in the process that read it."""
 

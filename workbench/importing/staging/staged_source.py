@@ -27,6 +27,7 @@ class StagedSource:
     part_numbers: list[int] = field(default_factory=list)
     """The numbers that its records' ordinals start with."""
     survey: Survey = field(default_factory=Survey)
+    volume_checksums: dict[int, int] = field(default_factory=dict)
     is_corpus: bool = False
     """Whether the other files of the import show that this one holds no arm."""
 
@@ -47,6 +48,7 @@ class StagedSource:
         lines_before = 0
         for part in parts:
             self.survey.merge(part.survey)
+            self.volume_checksums |= part.volume_checksums
             for reject in part.rejects:
                 if reject.line:
                     reject = replace(reject, line=lines_before + reject.line)

@@ -6,12 +6,14 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.model import Json, JsonObject
 from workbench.review.spreadsheet_cells import guarded, unguarded
+from workbench.store.files import append_to_large_file, sha256_of
 
 FORMATS = (".jsonl", ".csv", ".parquet")
 PROVENANCE_SUFFIX = ".provenance.json"
@@ -44,7 +46,7 @@ COLUMNS: Columns = {
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PARQUET_BATCH = 5000
-_WRITE_BUFFER = 2**20
+_BLOCK_BYTES = 2**18
 
 encode_json = json.JSONEncoder(allow_nan=False).encode
 
@@ -87,23 +89,31 @@ class LineWriter:
         # Without the mark at its start, Excel reads a CSV file in the machine's legacy encoding.
         self._csv_encoding = "utf-8-sig" if for_a_spreadsheet else "utf-8"
         self.lines = 0
+        self.sha256 = ""
+        """Of the file, once it is written."""
         self.altered_ids: list[str] = []
         """The rows in which half of a surrogate pair became U+FFFD."""
 
     def write(self, path: Path, suffix: str, lines: Iterable[JsonObject]) -> None:
         if suffix == ".jsonl":
-            self.write_encoded(path, (encode_json(line) + "\n" for line in lines))
-        elif suffix == ".csv":
+            self.write_encoded(path, (encode_json(line).encode() + b"\n" for line in lines))
+            return
+        if suffix == ".csv":
             _write_csv(path, self._columns, self._table_rows(lines), self._csv_encoding)
         else:
             _write_parquet(path, self._columns, self._table_rows(lines))
+        self.sha256 = sha256_of(path)
 
-    def write_encoded(self, path: Path, lines: Iterable[str]) -> None:
+    def write_encoded(self, path: Path, lines: Iterable[bytes]) -> None:
         """JSON Lines, each with its line ending."""
-        with path.open("wb", buffering=_WRITE_BUFFER) as file:
-            for line in lines:
-                file.write(line.encode("ascii"))
-                self.lines += 1
+        running_hash = sha256()
+        with path.open("wb") as file:
+            for block in _in_blocks(lines):
+                data = b"".join(block)
+                running_hash.update(data)
+                append_to_large_file(file, data)
+                self.lines += len(block)
+        self.sha256 = running_hash.hexdigest()
 
     def _table_rows(self, lines: Iterable[JsonObject]) -> Iterator[list[Json]]:
         for line in lines:
@@ -123,6 +133,19 @@ def read_lines(path: Path, columns: Columns = COLUMNS) -> Iterator[JsonObject]:
     if suffix == ".csv":
         return _read_csv(path, columns)
     return _read_parquet(path)
+
+
+def _in_blocks(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
+    block = []
+    size = 0
+    for line in lines:
+        block.append(line)
+        size += len(line)
+        if size >= _BLOCK_BYTES:
+            yield block
+            block = []
+            size = 0
+    yield block
 
 
 def _to_cell(value: Json, kind: type) -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from workbench.errors import Notice
 from workbench.model import Json, JsonObject
-from workbench.readers.tools.secrets import holds_a_key, may_hold_a_key
+from workbench.readers.tools.secrets import holds_a_key
 from workbench.words import some
 
 
@@ -19,12 +19,11 @@ class SecretCheck:
             self._check(line, number)
             yield line
 
-    def watching_encoded(self, lines: Iterable[str]) -> Iterator[str]:
-        """The same, for lines that are JSON already."""
-        for number, line in enumerate(lines, 1):
-            if may_hold_a_key(line):
-                self._check(json.loads(line), number)
-            yield line
+    def check_encoded(self, line: bytes) -> None:
+        """One line of labels that is JSON already."""
+        row = json.loads(line)
+        if _holds_a_key(row):
+            self._places[f"row {row['id']}"] = None
 
     def _check(self, line: JsonObject, number: int) -> None:
         if _holds_a_key(line):

@@ -21,7 +21,7 @@ from workbench.review.export.target import check_target
 from workbench.review.labels.effective import OpenQueue
 from workbench.review.questions import Question
 from workbench.review.report.build import Report, make_report
-from workbench.store.files import replacing_pair, sha256_of
+from workbench.store.files import replacing_pair
 from workbench.store.journal.events import Queue
 from workbench.store.store import Store
 from workbench.words import count, some
@@ -83,12 +83,12 @@ def export_queue(
     secrets = SecretCheck()
     with replacing_pair(path, provenance_path(path)) as (new_data, new_provenance):
         if suffix == ".jsonl" and shape is None and can_encode_in_bulk(report.opened, plan, matched):
-            writer.write_encoded(new_data, secrets.watching_encoded(encoded_lines(report.opened, plan)))
+            writer.write_encoded(new_data, encoded_lines(report.opened, plan, secrets))
         else:
             writer.write(new_data, suffix, secrets.watching(lines))
         data = {
             "name": path.name,
-            "sha256": sha256_of(new_data),
+            "sha256": writer.sha256,
             "lines": writer.lines,
             "labels": plan.labels,
             "all": everything,
