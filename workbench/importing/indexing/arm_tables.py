@@ -185,8 +185,8 @@ class _ArmWriter:
             columns += [f"{sql_by_text[text]} AS {text}_{part}" for text in self.texts]
         for field in self.measures.fields:
             value = self.measures.sql_by_name[field.name]
-            # The user's SQL may give a value even for a row that the arm lacks.
-            columns.append(f"CASE WHEN f.id IS NOT NULL THEN {value} END AS {field.column}")
+            # The user's SQL may give a value even for a row that the arm lacks. Only such a row has no status.
+            columns.append(f"CASE WHEN f.status IS NOT NULL THEN {value} END AS {field.column}")
             if field.has_reasons:
                 columns.append(f"f.{field.column}_hole")
         columns += [f"f.{field.column}" for field in self.run_fields]

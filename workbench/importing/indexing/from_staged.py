@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 
 from workbench.document.messages import Message
 from workbench.errors import Notice, WorkbenchError
@@ -70,14 +71,17 @@ def _combine(db: Database, arm: str | None, shares: Sequence[SourceArm], options
 def _staged_files_sql(staged: StagedRecords) -> str:
     if not staged.files:
         return "(SELECT 0 AS ordinal, 0 AS line WHERE false)"
-    paths_by_lines_before: dict[int, list[str]] = {}
-    for file in staged.files:
-        path = literal(glob.escape(str(file.path)))  # DuckDB takes a path for a pattern.
-        paths_by_lines_before.setdefault(file.lines_before, []).append(path)
+    if len(staged.files) == 1 and staged.files[0].select:
+        return f"({staged.files[0].select})"
     selects = []
-    for lines_before, paths in paths_by_lines_before.items():
-        files = f"read_parquet([{', '.join(paths)}], union_by_name = true, hive_partitioning = false)"
-        selects.append(f"SELECT * REPLACE (line + {lines_before} AS line) FROM {files}")
+    for (lines_before, select), files in groupby(staged.files, key=lambda file: (file.lines_before, file.select)):
+        if select:
+            # Its types need not be those of the other files.
+            selects.append(f"SELECT ordinal, line, COLUMNS(* EXCLUDE (ordinal, line))::VARCHAR FROM ({select})")
+            continue
+        paths = ", ".join(literal(glob.escape(str(file.path))) for file in files)  # DuckDB takes a path for a pattern.
+        source = f"read_parquet([{paths}], union_by_name = true, hive_partitioning = false)"
+        selects.append(f"SELECT * REPLACE (line + {lines_before} AS line) FROM {source}")
     return f"({' UNION ALL BY NAME '.join(selects)})"
 
 

@@ -110,10 +110,11 @@ def _count_cells(db: Database, source: str, columns: list[str]) -> dict[str, Cel
     ]
     counts = ", ".join(f"coalesce(sum(times) FILTER ({condition}), 0)" for condition in conditions)
     odd_cell = f"min(cell) FILTER ({is_present} AND NOT {is_boolean} AND NOT {is_plain_number})"
+    strings = [f"{column}::VARCHAR" for column in columns]
     if len(columns) == 1:
-        cells = f"SELECT 0 AS number, {columns[0]} AS cell FROM {source}"
+        cells = f"SELECT 0 AS number, {strings[0]} AS cell FROM {source}"
     else:
-        cells = f"SELECT unnest(range({len(columns)})) AS number, unnest([{', '.join(columns)}]) AS cell FROM {source}"
+        cells = f"SELECT unnest(range({len(columns)})) AS number, unnest([{', '.join(strings)}]) AS cell FROM {source}"
     # Grouping first tries the patterns once for each different cell.
     different = (
         f"SELECT number, cell, {word_sql('cell')} AS word, count(*) AS times FROM ({cells}) GROUP BY number, cell"

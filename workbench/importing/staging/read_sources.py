@@ -17,6 +17,7 @@ from workbench.importing.roles.finder import find_roles
 from workbench.importing.roles.names import VERDICT_NAMES, first_named, match_name
 from workbench.importing.roles.survey import Survey
 from workbench.importing.staging.parts import TablePart, stage_recognised
+from workbench.importing.staging.plain_parquet import stage_as_it_stands
 from workbench.importing.staging.staged import UNNAMED, StagedPart, StagedRecords, StagingOptions
 from workbench.importing.staging.staged_source import StagedSource
 from workbench.importing.staging.stored_fields import stored_fields
@@ -42,6 +43,8 @@ class _TableJob:
     table: Table
     roles: Roles
     parts: list[TablePart]
+    as_it_stands: StagedPart | None = None
+    """The outcome, where the file needs no staging."""
 
 
 class SourceReader:
@@ -130,12 +133,13 @@ class SourceReader:
             # The parts of all the files go out together, so that several files keep several workers busy.
             all_parts = []
             for job in jobs:
-                all_parts += job.parts
+                if not job.as_it_stands:
+                    all_parts += job.parts
             staged_parts = iter(stage_parts(all_parts, self._advance))
 
             tables = []
             for job in jobs:
-                _collect(job, list(islice(staged_parts, len(job.parts))))
+                _collect(job, [job.as_it_stands] if job.as_it_stands else list(islice(staged_parts, len(job.parts))))
                 if self._must_read_again(job):
                     tables.append(job.staged)
                     self._bytes_total += job.table.size
@@ -152,7 +156,10 @@ class SourceReader:
         parts = []
         for index in range(part_count):
             parts.append(TablePart(table, roles, index, part_count, self._options_for_next_part()))
-        return _TableJob(staged, table, roles, parts)
+        as_it_stands = stage_as_it_stands(table, roles, staged.survey, parts[0].options)
+        if as_it_stands:
+            self._bytes_total -= table.size
+        return _TableJob(staged, table, roles, parts, as_it_stands)
 
     def _must_read_again(self, job: _TableJob) -> bool:
         if job.staged.rejects and job.table.detect_encoding_again():

@@ -56,6 +56,8 @@ class StagedFile:
     path: Path
     lines_before: int = 0
     """The lines of the source that came before the part that this file was staged from."""
+    select: str | None = None
+    """For the copy of a source, SQL that gives its columns the staged names. Its fields keep their types."""
 
 
 @dataclass
