@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.store.catalogue import Catalogue
+from workbench.store.deferred_order import order_files
 from workbench.store.files import leftover_temporaries, names_in, writing_to
 from workbench.store.layout import INDEX, MANIFEST
 from workbench.store.population import population_path
@@ -33,6 +34,9 @@ def reclaim(store: Store) -> Reclaimed:
         if _is_all_accounted_for(store, catalogue, required):
             paths = _stored_paths(store, catalogue, required)
             unused += [path for path in paths if path not in required.files]
+            for path, uuid in order_files(store).items():
+                if population_path(store, uuid) not in required.files:
+                    unused.append(path)
         else:
             reclaimed.held_back = True
 

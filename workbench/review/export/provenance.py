@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from workbench import __version__
 from workbench.model import JsonObject
@@ -12,7 +13,9 @@ from workbench.review.export import format_2
 from workbench.review.export.matched_entries import DIGESTS, MatchedEntries
 from workbench.review.export.plan import Plan
 from workbench.review.export.shaped_file import ShapedFile
+from workbench.review.queues.rows_digest import full_digest
 from workbench.review.report.build import Report
+from workbench.store.deferred_order import has_quick_digest
 from workbench.store.files import now
 from workbench.store.manifest import Arm
 
@@ -48,6 +51,8 @@ def write_provenance(
 def _provenance(report: Report, plan: Plan, data: JsonObject) -> JsonObject:
     opened = report.opened
     queue = report.queue
+    if has_quick_digest(queue):
+        queue = replace(queue, population_digest=full_digest(opened.store.db, opened.population.members))
     corpus = opened.frame.corpus
     return {
         "format": format_2.FORMAT,

@@ -67,7 +67,7 @@ class OpenQueue:
     def draw(self) -> Draw:
         if self.queue.order != "random":
             return Draw(1, 1)
-        draw = draw_of(self.queue, self.population.table, self.log)
+        draw = draw_of(self.queue, self.population.members, self.log)
         return draw._replace(shown_before=self.log.derived(Looks).shown_before(self.queue, self.population))
 
     def labellers(self) -> list[Labeller]:

@@ -11,6 +11,7 @@ from workbench.review.queues.options import QueueOptions
 from workbench.review.queues.population import Units
 from workbench.review.queues.seeds import draw_of, with_settled_seed
 from workbench.review.reading_log import ReadingLog
+from workbench.store.deferred_order import has_quick_digest, head_query, is_deferred
 from workbench.store.frames.joined_frame import Frame
 from workbench.store.journal.events import Queue, QueueGrown
 from workbench.store.population import publish_queue
@@ -87,9 +88,12 @@ def grow_queue(store: Store, queue: Queue, size: int) -> Queue:
 
 def _publish(store: Store, queue: Queue, units: Units, log: ReadingLog) -> Queued:
     queue = with_settled_seed(queue, store.catalogue().all_queues, log, units.has_any_of)
-    if queue.takes_tags or queue.about == "row":
+    if queue.takes_tags or queue.about == "row" or has_quick_digest(queue):
         store.require_format(2)
-    publish_queue(store, queue, units.ordered_query(queue.seed, at_random=queue.order == "random"))
+    if is_deferred(queue):
+        publish_queue(store, queue, head_query(queue, units.table), members=units.table)
+    else:
+        publish_queue(store, queue, units.ordered_query(queue.seed, at_random=queue.order == "random"))
     catalogue = store.catalogue()
     draw = draw_of(queue, units.table, log)
     warnings = list(queue_warnings(queue, units.selected, draw.number))

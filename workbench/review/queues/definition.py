@@ -17,6 +17,7 @@ from workbench.review.questions import (
 from workbench.review.queues.entries import unit_of
 from workbench.review.queues.options import QueueOptions
 from workbench.review.queues.population import Units
+from workbench.review.queues.rows_digest import digest_for_new_queue
 from workbench.review.queues.seeds import fresh_seed
 from workbench.store.files import new_uid
 from workbench.store.journal.events import Queue
@@ -71,7 +72,7 @@ def define_queue(name: str | None, units: Units, conflicts_of: Queue | None = No
         selection=selected.to_json() | {"sort": options.sort},
         description=_description(units, conflicts_of),
         population=units.size,
-        population_digest=units.digest(),
+        population_digest=digest_for_new_queue(frame.store, units.table, units.size),
         population_sha256="",
         order=_order(options),
         seed=options.seed or fresh_seed(),

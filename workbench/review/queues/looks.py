@@ -36,7 +36,7 @@ class Looks:
                 earlier.add(other.uuid)
         if not earlier:
             return 0
-        keys = population.column("key") if queue.each_output else population.find(self._by_row)
+        keys = population.column("key") if queue.each_output else population.among(self._by_row)
         total = 0
         for key in keys:
             total += any(look.queue in earlier and look.counter < begun for look in self._looks_at(queue, key))

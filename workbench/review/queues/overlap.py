@@ -57,4 +57,4 @@ class Overlaps:
         return self._bits[queue.population_digest]
 
     def _table(self, queue: Queue) -> str:
-        return Population(self._log.store, queue).table
+        return Population(self._log.store, queue).members

@@ -4,7 +4,6 @@ A unit is a row or, in a queue of single outputs, one arm's one repeat for a row
 """
 
 from dataclasses import replace
-from hashlib import sha256
 
 from workbench.document.messages import option_message
 from workbench.errors import WorkbenchError
@@ -17,17 +16,16 @@ from workbench.query.text_search import Search
 from workbench.review.queues.content_digest import result_content_sql, row_content_sql
 from workbench.review.queues.options import QueueOptions
 from workbench.store.database import listed, literal
+from workbench.store.deferred_order import ticket_sql
 from workbench.store.frames.joined_frame import Frame, first_of
 from workbench.store.frames.output_frame import OutputFrame
 from workbench.store.manifest import OUTPUT
 
 MOST_STRATA = 100
-# Few enough that a batch is gone again before Python looks through it for garbage.
-_HASHES_AT_ONCE = 500
 
 
 class Units:
-    """A held table of the units, in no order yet. Close it when done.
+    """A table of the units, in no order yet. Close it when done.
 
     Its columns are `key`, `position`, `side`, `repeat`, `listed` (the place in source or sorted order), `stratum`,
     `content` (equal for copies) and `vouched` (equal for those that the user says are copies). `size` counts the
@@ -41,6 +39,8 @@ class Units:
         self._db = selected.frame.db
         self._on = selected.measure.key if selected.measure else None
         self._only_keys = only_keys
+        self._is_held = False
+        self.size = 0
         # Digests of the whole content cost more than all the rest, and only rows with the same text can be copies.
         if options.each_output or not self._hold_if_no_text_is_shared():
             self._hold(self._outputs_query() if options.each_output else self._rows_query())
@@ -50,36 +50,47 @@ class Units:
         if self._only_keys is not None:
             query = f"FROM ({query}) WHERE key IN {listed(self._only_keys, 'VARCHAR')}"
         self.table = self._db.hold(query)
-        self.size: int = self._db.value(f"SELECT count(*) FROM {self.table}")
+        self._is_held = True
+        self.size = self._db.value(f"SELECT count(*) FROM {self.table}")
 
     def _hold_if_no_text_is_shared(self) -> bool:
         texts = self._frame.shown_texts()
         digest = first_of(texts, "digest")
-        columns = f"{self._frame_columns(self._frame)}, {self._listed_column()}, {digest} AS text_digest"
+        columns = f"{self._key_columns(self._frame)}, {self._listed_column()}, {digest} AS text_digest"
         # Rows with no text are told apart by their ids.
         content = "CASE WHEN text_digest IS NULL THEN position::UBIGINT ELSE hash(text_digest) END"
         unit = self._unit_columns(key="id", side="NULL", repeat="NULL", content=content)
-        self._hold(f"SELECT {unit} FROM ({self.selected.positions(columns)})")
+        if self._is_the_corpus_itself():
+            # It is quicker to read than to copy.
+            self.table = f"(SELECT {unit} FROM (SELECT {columns} FROM {self._frame.tables['r']} r))"
+            self.size = self._frame.corpus.rows
+        else:
+            self._hold(f"SELECT {unit} FROM ({self.selected.positions(columns)})")
         self.contents = self.count_distinct("content") if texts else self.size
         if self.contents < self.size:
             self.close()
         return self.contents == self.size
 
-    def close(self) -> None:
-        self._db.drop(self.table)
+    def _is_the_corpus_itself(self) -> bool:
+        """Whether these are all of its rows, and nothing about them comes from an arm."""
+        options = self.options
+        if options.by or options.sort or options.distinct_by or self._only_keys is not None:
+            return False
+        if self.selected.only != "all" or any(text != "r.text" for text in self._frame.shown_texts()):
+            return False
+        return bool(self._db.value(self.selected.positions("count(*)")) == self._frame.corpus.rows)
 
-    def digest(self) -> str:
-        """As `stats.order.population_digest`, without taking every id into Python."""
-        running = sha256()
-        for batch in self._db.batches(f"SELECT sha256(key) FROM {self.table} ORDER BY 1", _HASHES_AT_ONCE):
-            running.update("".join([hashed for (hashed,) in batch]).encode())
-        return running.hexdigest()
+    def close(self) -> None:
+        if self._is_held:
+            self._db.drop(self.table)
 
     def count_distinct(self, column: str) -> int:
         return int(self._db.value(f"SELECT count(*) FROM (SELECT DISTINCT {column} FROM {self.table})"))
 
     def strata(self) -> list[tuple[str | None, int]]:
         """Each one's value and size."""
+        if not self.options.by and self.size:
+            return [(None, self.size)]
         strata = self._db.rows(
             f"SELECT stratum::VARCHAR, count(*) FROM {self.table} "
             f"GROUP BY stratum ORDER BY stratum NULLS LAST LIMIT {MOST_STRATA + 1}"
@@ -134,7 +145,7 @@ class Units:
         return f"SELECT *, {first_copy} AS copy_of FROM ({ranked})"
 
     def _order_within_stratum(self, seed: str, at_random: bool) -> str:
-        ticket = f"sha256({literal(f'{seed}:')} || key)"
+        ticket = ticket_sql(seed)
         if at_random:
             return ticket
         if self.options.each_output:
@@ -156,6 +167,9 @@ class Units:
         return "r.position AS listed"
 
     def _frame_columns(self, frame: Frame) -> str:
+        return f"{self._key_columns(frame)}, row({', '.join(row_content_sql(frame))}) AS row_content"
+
+    def _key_columns(self, frame: Frame) -> str:
         options = self.options
         vouched_field = "NULL"
         if options.distinct_by == "text":
@@ -163,11 +177,7 @@ class Units:
         elif options.distinct_by:
             vouched_field = frame.field(options.distinct_by, option_message("distinct-by"))
         stratum = Term.for_grouping(frame, options.by, option_message("by")).sql if options.by else "NULL"
-        row_content = ", ".join(row_content_sql(frame))
-        return (
-            f"r.id, r.position, {stratum} AS stratum, "
-            f"{vouched_field} AS vouched_field, row({row_content}) AS row_content"
-        )
+        return f"r.id, r.position, {stratum} AS stratum, {vouched_field} AS vouched_field"
 
     def _rows_query(self) -> str:
         frame = self._frame
