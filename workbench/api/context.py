@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from workbench.document.blocks import Block
 from workbench.errors import Notice
 from workbench.model import JsonObject
 from workbench.settings import reviewer_name
 from workbench.store.store import Store
 
 if TYPE_CHECKING:
+    from workbench.document.blocks import Block
     from workbench.store.frames.joined_frame import Frame
 
 
@@ -60,7 +60,7 @@ class Result(Protocol):
 
     def to_json(self) -> JsonObject: ...
 
-    def blocks(self) -> Sequence[Block]: ...
+    def blocks(self) -> Sequence["Block"]: ...
 
 
 def with_damage(warnings: Iterable[Notice], store: Store | None) -> list[Notice]:

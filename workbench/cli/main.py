@@ -2,59 +2,45 @@
 
 import os
 import sys
-from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
 from workbench import __version__
-from workbench.cli import (
-    audit,
-    compare,
-    demo,
-    expectations,
-    exports,
-    importing,
-    judge,
-    maintenance,
-    queues,
-    rows,
-    run,
-    sql,
-    why,
-)
 from workbench.cli.options import InCorpus, Reviewer, StoreDir, open_context
 from workbench.cli.output import prepare_streams, tell
 from workbench.cli.usage import Command
 from workbench.errors import WorkbenchError
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "demo": demo.demo,
-    "open": importing.open_files,
-    "import": importing.import_files,
-    "arms": compare.arms,
-    "compare": compare.compare,
-    "why": why.why,
-    "rows": rows.rows,
-    "show": rows.show,
-    "queue": queues.queue,
-    "queues": queues.queues,
-    "review": queues.review,
-    "label": queues.label,
-    "judge": judge.judge,
-    "report": queues.report,
-    "export": exports.export,
-    "verify": exports.verify,
-    "run": run.run,
-    "ship": audit.ship,
-    "audit": audit.audit,
-    "expect": expectations.expect,
-    "check": expectations.check,
-    "sql": sql.sql,
-    "merge": maintenance.merge,
-    "doctor": maintenance.doctor,
-    "remove": maintenance.remove,
-    "rename": maintenance.rename,
+# Each is `MODULE:FUNCTION`, in this folder.
+COMMANDS = {
+    "demo": "demo:demo",
+    "open": "importing:open_files",
+    "import": "importing:import_files",
+    "arms": "compare:arms",
+    "compare": "compare:compare",
+    "why": "why:why",
+    "rows": "rows:rows",
+    "show": "rows:show",
+    "queue": "queues:queue",
+    "queues": "queues:queues",
+    "review": "queues:review",
+    "label": "queues:label",
+    "judge": "judge:judge",
+    "report": "queues:report",
+    "export": "exports:export",
+    "verify": "exports:verify",
+    "run": "run:run",
+    "ship": "audit:ship",
+    "audit": "audit:audit",
+    "expect": "expectations:expect",
+    "check": "expectations:check",
+    "sql": "sql:sql",
+    "merge": "maintenance:merge",
+    "doctor": "maintenance:doctor",
+    "remove": "maintenance:remove",
+    "rename": "maintenance:rename",
 }
 
 
@@ -90,7 +76,7 @@ def workbench(
 
 
 def build_app(only: str | None = None) -> typer.Typer:
-    """With `only`, the other commands are left out, which saves the time of reading their options."""
+    """With `only`, the other commands are left out, which saves the time of loading them."""
     app = typer.Typer(
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -99,7 +85,7 @@ def build_app(only: str | None = None) -> typer.Typer:
     app.callback(invoke_without_command=True)(workbench)
     for name, command in COMMANDS.items():
         if only not in COMMANDS or name == only:
-            app.command(name, cls=Command)(command)
+            app.command(name, cls=Command)(resolve_name(f"workbench.cli.{command}"))
     return app
 
 

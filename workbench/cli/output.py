@@ -9,14 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from workbench.document.blocks import Block
-from workbench.document.markdown import as_markdown
-from workbench.document.terminal import as_text
 from workbench.errors import Notice, WorkbenchError
 from workbench.model import JsonObject
 
 if TYPE_CHECKING:
     from workbench.api.context import Context, Result
+    from workbench.document.blocks import Block
 
 _ASCII_FOR_SIGN = {
     "→": "->",
@@ -69,7 +67,10 @@ def print_json(data: JsonObject, warnings: Iterable[Notice], context: "Context |
     print(json.dumps(data | {"warnings": listed}, allow_nan=False))
 
 
-def print_blocks(blocks: Sequence[Block], *, markdown: bool = False) -> None:
+def print_blocks(blocks: Sequence["Block"], *, markdown: bool = False) -> None:
+    from workbench.document.markdown import as_markdown
+    from workbench.document.terminal import as_text
+
     text = as_markdown(blocks) if markdown else as_text(blocks, width_of(sys.stdout))
     if text:
         print(text)
@@ -88,6 +89,8 @@ def _with_damage(warnings: Iterable[Notice], context: "Context | None") -> list[
 
 
 def tell(message: str) -> None:
+    from workbench.document.terminal import as_text
+
     print(as_text([message], width_of(sys.stderr)), file=sys.stderr)
 
 

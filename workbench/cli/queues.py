@@ -138,9 +138,16 @@ def review(
     context = open_context(store, reviewer)
     context.store.catalogue().queue(name)  # Refuses a misspelt name before the app is loaded.
 
-    from workbench.tui.app import run_app
+    from concurrent.futures import ThreadPoolExecutor
 
-    run_app(context.store, context.reviewer, queue=name, recheck=recheck)
+    from workbench.review.labels.reading.provisional import first_session
+
+    # DuckDB finds the first row on another core, while this one loads the app.
+    with ThreadPoolExecutor(1) as thread:
+        session = thread.submit(first_session, context.store, name, context.reviewer, recheck=recheck)
+        from workbench.tui.app import run_app
+
+    run_app(context.store, context.reviewer, session=session)
 
 
 def label(

@@ -24,6 +24,7 @@ from workbench.store.journal.events import (
     Ticked,
     Undone,
 )
+from workbench.store.journal.tail import JournalTail
 from workbench.store.store import Store
 
 EventOrder = tuple[int, str, int]
@@ -99,9 +100,9 @@ class LabellerLog:
 class ReadingLog:
     """Kept up to date by `update`. A labeller's events are folded only when they are asked for."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, tail: JournalTail | None = None) -> None:
         self.store = store
-        self.journal = store.readings
+        self.journal = tail or store.readings
         self.shown_events: list[Shown] = []
         self.first_shown: dict[str, EventOrder] = {}
         """For each queue, the order of the event that first showed one of its rows."""

@@ -1,15 +1,11 @@
 """`label()` and `tag()` in a query. Each is asked of the `id` that is in scope, or of the one in `o.label('QUEUE')`."""
 
-from typing import TYPE_CHECKING
-
+from workbench.review.labels.as_data import LabelColumn, label_column
 from workbench.settings import reviewer_name
 from workbench.store.database import Database, literal
 from workbench.store.expressions.compiler import Call, calls_in
 from workbench.store.label_functions import LABEL_FUNCTIONS
 from workbench.store.store import Store
-
-if TYPE_CHECKING:
-    from workbench.review.labels.as_data import LabelColumn
 
 _TABLE = "texts.answers"
 _SIGNATURES = {"label": ("VARCHAR", 1), "tag": ("BOOLEAN", 2)}
@@ -21,8 +17,6 @@ def with_label_calls(store: Store, db: Database, query: str, reviewer: str | Non
     calls = list(calls_in(query, LABEL_FUNCTIONS))
     if not calls:
         return query
-    from workbench.review.labels.as_data import label_column
-
     _create_macros(db)
     columns: dict[str, LabelColumn] = {}
     corpus_names: dict[str, str] = {}
@@ -64,7 +58,7 @@ def _create_macros(db: Database) -> None:
         db.run(f"CREATE MACRO {function}{', '.join(forms)}")
 
 
-def _of_current_arms(store: Store, column: "LabelColumn") -> "LabelColumn":
+def _of_current_arms(store: Store, column: LabelColumn) -> LabelColumn:
     """The views have today's versions of the arms, and an answer about an older one's output is not about theirs."""
     queue = column.queue
     if not queue.each_output:

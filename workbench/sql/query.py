@@ -16,9 +16,9 @@ from workbench.document.blocks import Block, Grid
 from workbench.document.messages import Message, Option
 from workbench.errors import Notice, WorkbenchError
 from workbench.model import Json, JsonObject
-from workbench.sql.label_calls import with_label_calls
 from workbench.sql.views import COLUMNS, Views
 from workbench.store.database import Database, quoted
+from workbench.store.label_functions import LABEL_FUNCTIONS
 from workbench.store.store import Store
 from workbench.words import count, some
 
@@ -71,7 +71,10 @@ def _run(
     with closing(Database()) as db, _errors_as_refusals(), db.translating_errors():
         select = _only_select(db, query)
         views = Views(store, db, corpora, query)
-        select = with_label_calls(store, db, select, reviewer, several_corpora=len(corpora) > 1)
+        if any(function in query.lower() for function in LABEL_FUNCTIONS):
+            from workbench.sql.label_calls import with_label_calls
+
+            select = with_label_calls(store, db, select, reviewer, several_corpora=len(corpora) > 1)
         # Making a view takes time, so only those that the query mentions are made.
         mentioned = [view for view in COLUMNS if view in query.lower()]
         for view in mentioned or COLUMNS:

@@ -5,8 +5,8 @@ import gc
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from textual import events
@@ -27,11 +27,15 @@ from workbench.tui.terminal.encoding import terminal_encoding
 from workbench.tui.text.theme import DEFAULT_THEME
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from workbench.importing.result import Imported
+    from workbench.review.labels.reading.session import Session
     from workbench.store.store import Store
 
 _LONGEST_WAIT_FOR_PAINT = 10.0
 _SECONDS_BETWEEN_CHECKS = 0.05
+_OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
 class WorkbenchApp(App[None], inherit_bindings=False):
@@ -81,6 +85,10 @@ class WorkbenchApp(App[None], inherit_bindings=False):
         if not self.is_headless and terminal_encoding() != "utf-8" and isinstance(self.screen, ActionScreen):
             self.screen.say("not UTF-8: ? marks what can't be shown", "warning")
         await self.painted()
+        if isinstance(self.screen, ActionScreen) and self.screen.is_loading:
+            with _loading_for_good():
+                self.screen.finish_loading()
+            await self.painted()
         await self._handle_typed()
 
     async def on_event(self, event: events.Event) -> None:
@@ -160,21 +168,22 @@ def run_app(
     store: "Store",
     reviewer: str,
     *,
-    queue: str | None = None,
+    session: "Future[Session] | None" = None,
     corpus: str | None = None,
-    recheck: bool = False,
     imported: "Imported | None" = None,
 ) -> None:
-    """Open the reader on `queue`, or else the home screen, and return when the user leaves."""
+    """Open the reader on `session`, or else the home screen, and return when the user leaves."""
     require_terminal()
-    home = links.HomeLink(corpus, imported)
-    # What is loaded now lives to the end. Collections that walked it would delay the start, and later a key.
-    gc.disable()
-    try:
-        app = WorkbenchApp(store, reviewer, _first_screen(store, reviewer, queue, home, recheck), load_config())
-    finally:
-        gc.freeze()
-        gc.enable()
+    with _loading_for_good():
+        if session is None:
+            # Every screen is a key or two from home, and no key should wait for an import.
+            router.import_all_screens()
+            first_screen = router.screen_factory(links.HomeLink(corpus, imported), store)
+        else:
+            first_screen = router.screen_factory(links.ReaderLink(session.result()), store)
+        app = WorkbenchApp(store, reviewer, first_screen, load_config())
+    # Collections that are frequent are also short, so that no key waits for one.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     app.run(mouse=False)
     if app.crash:
         raise _crash_error(app.crash)
@@ -182,18 +191,15 @@ def run_app(
         sys.exit(app.return_code)
 
 
-def _first_screen(
-    store: "Store", reviewer: str, queue: str | None, home: links.HomeLink, recheck: bool
-) -> Callable[[], Screen[Any]]:
-    if queue is None:
-        # Every screen is a key or two from home, and no key should wait for an import.
-        router.import_all_screens()
-        return router.screen_factory(home, store)
-    from workbench.review.labels.reading.recheck import RecheckSession
-    from workbench.review.labels.reading.session import Session
-
-    session = RecheckSession(store, queue, reviewer) if recheck else Session(store, queue, reviewer)
-    return router.screen_factory(links.ReaderLink(session), store)
+@contextmanager
+def _loading_for_good() -> Iterator[None]:
+    """What is loaded now lives to the end. Collections that walked it would delay the start, and later a key."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _crash_error(crash: Exception) -> WorkbenchError:

@@ -7,11 +7,15 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from tests.terminal import PROGRAM, Terminal
 from tests.tui.reading import events, labels, queued
+from workbench.review.labels.reading.provisional import LONG_JOURNAL_BYTES
+from workbench.review.labels.reading.session import Session
+from workbench.store.store import Store
 
 
 def review(folder, **options):
@@ -177,3 +181,34 @@ def test_a_crash_restores_the_terminal_and_leaves_a_log(tmp_path):
     assert "Traceback" not in told
     assert "ZeroDivisionError" in log.read_text()
     assert labels(tmp_path) == [("r0", "a-right")]
+
+
+def lengthen_journal(folder):
+    with closing(Store(folder / ".workbench")) as store:
+        Session(store, "q", "someone else").note("x" * LONG_JOURNAL_BYTES)
+
+
+def test_with_a_long_journal_the_row_comes_before_the_counts_and_keys_wait(tmp_path):
+    queued(tmp_path)
+    lengthen_journal(tmp_path)
+    for done in (1, 2):
+        with review(tmp_path) as terminal:
+            terminal.send("2")
+            terminal.wait_for(f"{done} b-right")
+    assert labels(tmp_path) == [("r0", "b-right"), ("r1", "b-right")]
+
+
+def test_keys_for_a_row_that_turns_out_to_have_a_label_are_dropped(tmp_path):
+    queued(tmp_path)
+    lengthen_journal(tmp_path)
+    # Its label carries over from another queue, which the end of the journal doesn't show.
+    assert run(tmp_path, "queue", "other", "alpha", "omega", "--order", "source").returncode == 0
+    with Terminal("review", "other", cwd=tmp_path) as terminal:
+        terminal.wait_for("? help")
+        terminal.send("2")
+        terminal.wait_for("saved: b-right")
+    with Terminal("review", "q", cwd=tmp_path) as terminal:
+        terminal.send("1")
+        terminal.wait_for("Row 1 was not the next to read")
+        assert "row 2 of" in terminal.text
+    assert labels(tmp_path) == [("r0", "b-right")]

@@ -3,14 +3,16 @@
 import shlex
 from dataclasses import dataclass, field
 from itertools import count as counting_from
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from workbench.document.blocks import Block
 from workbench.errors import Notice, WorkbenchError, unknown_name
 from workbench.model import JsonObject
 from workbench.review.questions import UNSURE, Question, checked_labels, checked_tags
 from workbench.store.journal.events import LabelAdded, LabelRemoved, LabelRenamed, Queue
 from workbench.store.store import Store
+
+if TYPE_CHECKING:
+    from workbench.document.blocks import Block
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class CategoryChange:
     def to_json(self) -> JsonObject:
         return {"kind": self.noun, "queue": self.queue.name, "action": self.action, "old": self.old, "name": self.name}
 
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list["Block"]:
         blocks: list[Block] = [f"In queue {self.queue.name}, {self.text}."]
         if self.action != "removed":
             return blocks

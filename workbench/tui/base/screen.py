@@ -109,6 +109,14 @@ class ActionScreen(Screen[None], inherit_bindings=False):
         """What help says below the keys."""
         return ""
 
+    @property
+    def is_loading(self) -> bool:
+        """Whether the app's first screen has left slow work until after its first paint."""
+        return False
+
+    def finish_loading(self) -> None:
+        """That work. Keys wait for it."""
+
     # What subclasses call
 
     def open_link(self, link: links.Link) -> None:

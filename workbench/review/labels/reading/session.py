@@ -45,6 +45,7 @@ class Session:
     """
 
     is_recheck: ClassVar[bool] = False
+    is_provisional: ClassVar[bool] = False
 
     def __init__(self, store: Store, queue: Queue | str, reviewer: str, log: ReadingLog | None = None) -> None:
         """Sessions that only look may share their `log`."""

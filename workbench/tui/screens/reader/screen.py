@@ -77,11 +77,28 @@ class ReaderScreen(RowViewScreen):
         yield self.footer
 
     def on_mount(self) -> None:
+        self._begin()
+
+    def _begin(self) -> None:
         self._show(end=self._at_end)
         damage = self.session.store.damage()
         if damage:
             self.say(message_text(damage[0].message), "warning")
         self.redraw()
+
+    @property
+    def is_loading(self) -> bool:
+        return self.session.is_provisional
+
+    def finish_loading(self) -> None:
+        provisional = self.session
+        self.session = Session(provisional.store, provisional.queue, provisional.reviewer)
+        self._marks = RowMarks(self.session, self.view)
+        self._at_end = self.session.finished
+        if self._at_end or self.session.index != provisional.index:
+            self.workbench.discard_typed_ahead()
+            self.say(f"Row {provisional.index + 1:,} was not the next to read. Keys typed were dropped.", "warning")
+        self._begin()
 
     def on_screen_resume(self) -> None:
         """The list of notes may have tagged rows, or changed the tags."""

@@ -146,6 +146,8 @@ def bounds_text(bounds: Bounds) -> str:
 
 def progress_line(session: Session, progress: Progress, width: int) -> Line:
     """The tally, how far the reading is, and then the bounds. Of each list, the commonest labels that fit."""
+    if session.is_provisional:
+        return [(" Counting the labels so far…", "dim")]
     how_far = f"{progress.read:,} of {session.size:,} read"
     if session.is_recheck:
         how_far = f"{progress.done:,} of {session.size:,} rechecked"
