@@ -1,3 +1,4 @@
+import gc
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,9 @@ from workbench.cli.main import main
 from workbench.store.store import Store
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# As the program does. Looking for garbage less often saves a twentieth of the time.
+gc.set_threshold(100_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -10,6 +10,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 import agent_runs
 import cluster
@@ -18,12 +19,13 @@ import ingest
 import judged_queue
 import many_arms
 import many_queues
+import released
 import replay
 import searching
 import tags
 import whole_queues
 import why
-from timing import OnTerminal, key_milliseconds, run, start_seconds, typical
+from timing import OnTerminal, in_turns, key_milliseconds, run, start_seconds, typical
 
 from workbench.review.labels.reading.session import Session
 from workbench.store.journal.events import LabelGiven, Shown
@@ -41,8 +43,14 @@ def workbench(*arguments):
 
 def report(measure, ours, peer="", theirs=None, unit="s"):
     digits = 2 if unit == "s" else 0
-    against = f"{peer}: {theirs:,.{digits}f} {unit} | {theirs / ours:.2f}" if theirs else " | "
+    against = f"{peer}: {theirs:,.{digits}f} {unit} | {_ratio(ours, theirs)}" if theirs else " | "
     print(f"| {measure} | {ours:,.{digits}f} {unit} | {against} |", flush=True)
+
+
+def _ratio(ours, theirs):
+    if ours < theirs:
+        return f"1/{theirs / ours:.2f}"
+    return f"{ours / theirs:.2f}×"
 
 
 def checked(expected, folder, *commands, **options):
@@ -73,20 +81,17 @@ def two_arms(folder, rows):
         settle(folder)
         return checked(expected, folder, (sys.executable, str(HERE / "peers.py"), name), **options)
 
-    first = typical(times, first_run)
-    report(f"Import and compare, {size}", first, "pandas", typical(times, lambda: peer("pandas")))
-    report(
-        f"Import and compare, {size}",
-        first,
-        "VisiData",
-        typical(times if rows == SMALL else 1, lambda: peer("visidata")),
-    )
+    rounds = [(first_run(), peer("pandas"), peer("visidata")) for _ in range(times)]
+    first, pandas, visidata = map(median, zip(*rounds, strict=True))
+    report(f"Import and compare, {size}", first, "pandas", pandas)
+    report(f"Import and compare, {size}", first, "VisiData", visidata)
+    ours, _, theirs = min(rounds, key=lambda seconds: seconds[2] / seconds[0])
+    report(f"The same, in the worst of {times} rounds", ours, "VisiData", theirs)
     report(f"Its peak memory, {size}", first_run(watch_memory=True), "pandas", peer("pandas", watch_memory=True), "MB")
     again = typical(9, lambda: checked(expected, folder, compare))
     report(f"`compare` again, {size}", again, "DuckDB on the files", typical(5, lambda: peer("duckdb")))
     report(f"`queue` of all {size}", run(folder, workbench("queue", "q", "a", "b", "--only", "all", "--json"))[0])
-    opening = typical(5, lambda: start_seconds(folder, workbench("review", "q"), "row 1 of"))
-    report(f"`review` to its first row, {size}", opening, "empty app", bare_start(folder))
+    report_start(f"`review` to its first row, {size}", folder, "row 1 of")
     report_keys(f"Label to next row, {size}", folder, "q", 100)
 
 
@@ -97,11 +102,17 @@ def getting_in(folder, rows):
     report(f"Import and compare in CPU time, {size}", ours, "pandas", pandas)
     ours, duckdb = ingest.beside_duckdb(folder, workbench, expected)
     report(f"`open` to its first counts, {size}", ours, "DuckDB on the files", duckdb)
-    report(f"Import from Parquet in CPU time, 2 arms of {size}", ingest.from_parquet(folder, workbench, rows))
+    ours, earlier = ingest.from_parquet(folder, workbench, rows)
+    report(f"Import from Parquet in CPU time, 2 arms of {size}", ours, released.NAME, earlier)
 
 
-def bare_start(folder):
-    return typical(5, lambda: start_seconds(folder, BARE_APP, "row 1 of"))
+def report_start(measure, folder, pattern):
+    ours, bare = in_turns(
+        9,
+        lambda: start_seconds(folder, workbench("review", "q"), pattern),
+        lambda: start_seconds(folder, BARE_APP, "row 1 of"),
+    )
+    report(measure, ours, "empty app", bare)
 
 
 def report_keys(measure, folder, queue, presses, pause=0.1):
@@ -126,8 +137,8 @@ def reader(folder):
         events += [Shown(**about), LabelGiven(**about, **digests, label="b-right", offered=opened.queue.labels)]
     store.readings.append(events)
     report_keys("Label to next row, 100,000 events", folder, "q", 100)
-    opening = typical(3, lambda: start_seconds(folder, workbench("review", "q"), r"row [\d,]+ of"))
-    report("`review` to its first row, 100,000 events", opening, "empty app", bare_start(folder))
+    report_start("`review` to its first row, 100,000 events", folder, r"row [\d,]+ of")
+    report_start("The same, until it takes keys", folder, r"of [\d,]+ read")
 
 
 def judging(folder):
@@ -269,7 +280,7 @@ PARTS = {
 if __name__ == "__main__":
     # As installing does. An editable install may otherwise be compiled again at every start.
     compileall.compile_dir(HERE.parents[1] / "workbench", quiet=1)
-    print("| Measure | workbench | Peer | Peer ÷ workbench |\n|---|--:|--:|--:|")
+    print("| Measure | workbench | Peer | workbench ÷ peer |\n|---|--:|--:|--:|")
     for part in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory(prefix="workbench-benchmark-") as scratch:
             os.environ |= {"WORKBENCH_REVIEWER": "benchmark", "XDG_DATA_HOME": scratch, "XDG_CONFIG_HOME": scratch}

@@ -1,37 +1,44 @@
 """`--grep` beside GNU grep, and `sql` over every text, in CPU-seconds."""
 
 import json
-import os
-import subprocess
-from statistics import median
 
 import data
+import released
+from timing import cpu_seconds, in_turns, run
 
 ROWS = 133_584
-
-
-def cpu_seconds(folder, command):
-    """The median of five runs, and what the last printed."""
-    times = []
-    for _ in range(5):
-        before = os.times()
-        printed = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout
-        after = os.times()
-        times.append(after.children_user + after.children_system - before.children_user - before.children_system)
-    return median(times), json.loads(printed)
+TIMES = 7
 
 
 def measure(folder, workbench, report):
     data.two_arms(folder, ROWS)
-    subprocess.run(workbench("import", "a.jsonl", "b.jsonl"), cwd=folder, check=True, capture_output=True)
+    run(folder, workbench("import", "a.jsonl", "b.jsonl", "--json"))
     with (folder / "a.jsonl").open() as lines:
         phrase = " ".join(json.loads(next(lines))["text"].split()[1:4])
     pattern = phrase + r" \w+"
-    theirs, lines_found = cpu_seconds(folder, ("grep", "-cE", pattern, "a.jsonl"))
-    ours, listed = cpu_seconds(folder, workbench("rows", "a", "--grep", pattern, "--limit", "1", "--json"))
-    assert listed["population"] == lines_found
-    report(f"`--grep`, CPU time, {ROWS:,} rows", ours, "GNU grep", theirs)
-    query = f"SELECT count(*) AS n FROM rows WHERE regexp_matches(text, '{pattern}')"
-    ours, answer = cpu_seconds(folder, workbench("sql", query, "--json"))
-    assert answer["rows"] == [{"n": lines_found}]
-    report(f"`sql` over all texts, CPU time, {ROWS:,} rows", ours, "GNU grep", theirs)
+    measure_grep(folder, workbench, report, "a phrase", phrase)
+    lines_found = measure_grep(folder, workbench, report, "a pattern with a phrase in it", pattern)
+
+    def querying(program):
+        query = f"SELECT count(*) AS n FROM rows WHERE regexp_matches(text, '{pattern}')"
+        seconds, answer = cpu_seconds(folder, program("sql", query, "--json"))
+        assert answer["rows"] == [{"n": lines_found}]
+        return seconds
+
+    earlier = released.install(folder)
+    ours, theirs = in_turns(TIMES, lambda: querying(workbench), lambda: querying(earlier))
+    report(f"`sql` over all texts, CPU time, {ROWS:,} rows", ours, released.NAME, theirs)
+
+
+def measure_grep(folder, workbench, report, what, pattern):
+    grep = ("grep", "-cE", pattern, "a.jsonl")
+    _, lines_found = cpu_seconds(folder, grep)
+
+    def searching():
+        seconds, listed = cpu_seconds(folder, workbench("rows", "a", "--grep", pattern, "--limit", "1", "--json"))
+        assert listed["population"] == lines_found
+        return seconds
+
+    ours, theirs = in_turns(TIMES, searching, lambda: cpu_seconds(folder, grep)[0])
+    report(f"`--grep` for {what}, CPU time, {ROWS:,} rows", ours, "GNU grep", theirs)
+    return lines_found

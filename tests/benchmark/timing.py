@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import subprocess
 import time
 from contextlib import closing, suppress
@@ -26,6 +27,20 @@ def run(folder, *commands, watch_memory=False):
                 time.sleep(0.02)
             assert process.wait() == 0, command
     return time.perf_counter() - started, peak / 1e6, json.loads((folder / "printed").read_bytes())
+
+
+def cpu_seconds(folder, *commands):
+    """Of the commands and all their workers, and the last one's JSON."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    _, _, printed = run(folder, *commands)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, printed
+
+
+def in_turns(times, *measures):
+    """The median of each. Taking turns keeps a busy spell of the machine from falling on one side."""
+    rounds = [[measure() for measure in measures] for _ in range(times)]
+    return [median(seconds) for seconds in zip(*rounds, strict=True)]
 
 
 def typical(times, measure):
@@ -76,6 +91,6 @@ def key_milliseconds(folder, command, presses, pause):
     """The 95th percentile of the time from a key to the painting of the next row."""
     with OnTerminal(folder, command) as terminal:
         terminal.until(r"row [\d,]+ of")
-        terminal.rest(0.5)
+        terminal.rest(3)  # A long journal is still being read.
         times = [terminal.press("1", r"row [\d,]+ of", pause) for _ in range(presses)]
     return 1000 * quantiles(times, n=20, method="inclusive")[-1]

@@ -74,8 +74,8 @@ class BulkReader:
         self._unchecked: dict[int, tuple[int, int]] = {}
         """The size and CRC-32 of each file that has one, until the two have been compared."""
         for manifest in store.catalogue().manifests.values():
-            for volume, checksum in manifest.volume_checksums.items():
-                self._unchecked[volume] = manifest.volumes[volume], checksum
+            for volume in manifest.volumes.keys() & manifest.volume_checksums.keys():
+                self._unchecked[volume] = manifest.volumes[volume], manifest.volume_checksums[volume]
         self._sound: set[int] = set()
         self._bytes_asked_for: Counter[int] = Counter()
 
