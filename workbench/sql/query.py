@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date, time
@@ -88,11 +89,21 @@ def _write_answer(db: Database, select: str, views: Views) -> None:
     """Run the query again each time that it stops for a text that has not been read."""
     while True:
         try:
-            db.cursor.sql(select).create(_ANSWER_TABLE)
+            _run_until_interrupted(db.cursor, select)
             return
         except duckdb.Error as error:
             if not views.texts.provide_missing(error):
                 raise
+
+
+def _run_until_interrupted(cursor: duckdb.DuckDBPyConnection, select: str) -> None:
+    """Left to itself, DuckDB answers Ctrl-C only once a stream of texts has been read to its end."""
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(lambda: cursor.sql(select).create(_ANSWER_TABLE)).result()
+        except KeyboardInterrupt:
+            cursor.interrupt()
+            raise
 
 
 def _only_select(db: Database, query: str) -> str:

@@ -45,7 +45,7 @@ class LazyTexts:
         self._db = db
         self._columns: dict[tuple[str, str | None], _Column] = {}
         self._streams = 0
-        self._failure: BaseException | None = None
+        self._failure: Exception | None = None
         self.replaced_surrogates = False
 
     def column(self, table: str, text: str, long_field: str | None = None) -> tuple[str, str]:
@@ -91,7 +91,7 @@ class LazyTexts:
         try:
             if column.asked_at:
                 yield from self._wanted_batches(table, column)
-        except (Exception, KeyboardInterrupt) as failure:
+        except Exception as failure:
             self._failure = failure
             raise
 

@@ -18,10 +18,10 @@ from zlib_ng.zlib_ng import crc32
 from workbench.store.store import Store
 from workbench.store.texts import TextRef, with_gaps
 
-_BYTES_AT_ONCE = 2**18
+_BYTES_AT_ONCE = 2**19
 """Little enough to stay in the processor's cache between reading, checking and using."""
-_SHARE_BEFORE_WHOLE_CHECK = 1 / 20
-"""Checking this much of a file text by text takes about half as long as checking all of it at once."""
+_SHARE_BEFORE_WHOLE_CHECK = 1 / 50
+"""Checking all of a file at once takes as long as checking about a sixth of it text by text."""
 
 
 class Places(NamedTuple):

@@ -22,6 +22,7 @@ from workbench.store.store import Store
 
 _COLUMNS = "rank, key, position, side, repeat, stratum, copy_of"
 _FEW_UNITS = 1000
+_VALUES_AT_ONCE = 100_000
 
 
 class Unit(NamedTuple):
@@ -176,7 +177,10 @@ class Population:
             return list(range(self.queue.population))
         if name == "stratum" and self.queue.by is None:
             return [0] * self.queue.population
-        return self.db.column(f"SELECT {name} FROM {self.table} ORDER BY rank")
+        values = []
+        for (batch,) in self.db.column_batches(f"SELECT {name} FROM {self.table} ORDER BY rank", _VALUES_AT_ONCE):
+            values += batch
+        return values
 
     @cached_property
     def shown_ranks(self) -> Sequence[int]:

@@ -74,6 +74,8 @@ class CorpusTable:
         """Whether the records are just its rows, in its order."""
         if not self.rows or not records.in_order or records.staged.count != self.rows:
             return False
+        if self.made_from and self.made_from.aligned and _are_side_by_side(self.made_from, records):
+            return True
         # The join reads every record before it gives any, and the first few are usually enough to tell.
         first_few = [f"(SELECT id FROM {table} LIMIT {_FIRST_FEW})" for table in (self.table, records.sql)]
         if self.rows > _FIRST_FEW and self._ids_differ(*first_few):
@@ -274,6 +276,11 @@ class CorpusTable:
             "{place}: {cause}. The corpus keeps its own. {remedy}", place=records.place, cause=cause, remedy=remedy
         )
         self.notices.append(Notice("row-differs", message))
+
+
+def _are_side_by_side(first: TypedRecords, second: TypedRecords) -> bool:
+    """Whether they are columns of the same copy of a Parquet file."""
+    return [file.path for file in first.staged.files] == [file.path for file in second.staged.files]
 
 
 def _one_record_a_row(records: TypedRecords) -> str:
