@@ -70,6 +70,15 @@ def test_a_kept_order_is_made_again_if_damaged_and_goes_with_its_queue(large):
     assert not list(path.parent.iterdir())
 
 
+def test_where_the_order_cant_be_kept_it_is_held_in_memory(large):
+    large.run("queue", "q", "a", "b", "--only", "all", "--seed", "s")
+    scratch = large.store.root / "tmp"
+    scratch.rmdir()
+    scratch.touch()
+    assert population(large).column("key") == sorted(IDS, key=lambda row: ticket("s", row))
+    assert not order_files(large.store)
+
+
 @pytest.mark.parametrize("fewest_at_first", [30, 1000])
 def test_the_same_rows_keep_their_seed_whichever_kind_of_digest_came_first(large, monkeypatch, fewest_at_first):
     with monkeypatch.context() as at_first:

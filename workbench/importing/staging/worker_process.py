@@ -16,6 +16,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 
 _THREADS = Path("/proc/self/task")
+_OPEN_FILES = Path("/proc/self/fd")
 _LARGEST_ALLOCATION = 16 << 20
 
 
@@ -58,7 +59,7 @@ def _fork(standard_input: int, standard_output: int) -> int:
         gc.freeze()  # The importer's objects are not this process's to finalise.
         os.dup2(standard_input, 0)
         os.dup2(standard_output, 1)
-        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+        os.closerange(3, max(int(file.name) for file in _OPEN_FILES.iterdir()) + 1)
         _serve()
     except Exception:
         traceback.print_exc()
