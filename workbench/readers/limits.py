@@ -80,6 +80,9 @@ def check_decompressed(place: str, compressed: int, decompressed: int, *, in_lin
 
 def too_deep(values: list[Json]) -> bool:
     """Whether any of these parsed JSON values is nested past the limit."""
+    # Before Python 3.14, the collector doesn't track an object that holds only strings and numbers.
+    if not any(map(gc.is_tracked, values)):
+        return False
     for _ in range(MAX_NESTING + 1):
         # The collector lists the members of every list and dict in one C call, so no Python runs per value.
         values = gc.get_referents(*values)

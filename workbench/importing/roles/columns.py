@@ -1,7 +1,7 @@
 """Records turned into columns, with dotted names for nested fields."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, repeat
 from types import NoneType
@@ -38,7 +38,8 @@ class Column:
         if str not in self.types:
             return False
         # This sees every string of a file, and `filter` and `map` keep the loops out of Python.
-        strings = list(filter(str.__instancecheck__, self.values))
+        is_string = None if len(self.types) == 1 else str.__instancecheck__
+        strings = list(filter(is_string, self.values))
         longest = max(map(len, strings), default=0)
         return longest > LONGEST_CATEGORY or "\n" in "".join(strings)
 
@@ -76,7 +77,7 @@ def _add_columns(
     kept_whole: frozenset[str],
     most_cells: float,
 ) -> None:
-    keys = dict.fromkeys(chain.from_iterable(objects))
+    keys = _all_keys(objects)
     if parent is not None and len(keys) > MOST_KEYS:
         return
     if (len(columns) + len(keys)) * len(objects) > most_cells:
@@ -92,6 +93,13 @@ def _add_columns(
         if dict in column.types and name not in kept_whole:
             inner_objects = [value if type(value) is dict else {} for value in values]
             _add_columns(columns, inner_objects, name, kept_whole, most_cells)
+
+
+def _all_keys(objects: list[JsonObject]) -> Collection[str]:
+    """In the order met. As a rule the first object has them all, and a set shows that in half the time."""
+    if objects and len(set().union(*objects)) == len(objects[0]):
+        return objects[0].keys()
+    return dict.fromkeys(chain.from_iterable(objects))
 
 
 def leaves(columns: dict[str, Column], with_role: set[str]) -> dict[str, Column]:

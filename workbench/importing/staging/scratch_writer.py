@@ -7,7 +7,7 @@ from workbench.document.messages import Message, Option
 from workbench.errors import WorkbenchError
 from workbench.importing.roles.columns import Column
 from workbench.importing.staging.batch import Batch
-from workbench.importing.staging.field_strings import Extras, field_strings, is_valid_unicode
+from workbench.importing.staging.field_strings import Extras, field_strings
 from workbench.importing.staging.staged import PART_SHIFT, Owner, StagedFile, StagedRecords, StagingOptions
 from workbench.importing.staging.staged_columns import Frame, array_of, write_frames
 from workbench.model import Context, Json
@@ -162,9 +162,10 @@ def _role_columns(name: str, strings: list[str | None]) -> Frame:
 
 
 def _string_columns(name: str, strings: list[str | None]) -> Frame:
-    if not is_valid_unicode("".join(filter(None, strings))):
-        strings = [_escape_surrogates(string) for string in strings]
-    return {name: array_of(strings, "VARCHAR")}
+    try:
+        return {name: array_of(strings, "VARCHAR")}
+    except UnicodeEncodeError:
+        return {name: array_of(list(map(_escape_surrogates, strings)), "VARCHAR")}
 
 
 def _all_missing(values: Sequence[object]) -> bool:

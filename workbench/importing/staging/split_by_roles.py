@@ -209,7 +209,7 @@ class _Splitter:
 
     def _required_strings(self, name: str, role: str, *, option: str) -> list[str]:
         strings = self._strings(name, role)
-        if None in strings:
+        if not all(strings) and None in strings:  # The first test is the quicker.
             cause = f"the record has no {role} ({name})"
             causes = {index: cause for index, string in enumerate(strings) if string is None}
             remedy = Message("Give every record one, or name another with {option}.", option=Option(option))
