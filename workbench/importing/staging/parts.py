@@ -33,11 +33,11 @@ class TablePart:
         writer = ScratchWriter(self.options, str(table.path), typed=table.typed, decimal_comma=table.decimal_comma)
         part = StagedPart()
         for chunk in table.chunks_as_stored(self.index, self.part_count):
-            for batch in batches_of_chunk(chunk, self.roles, part.survey, str(table.path)):
-                writer.add(batch)
+            writer.add_all(batches_of_chunk(chunk, self.roles, part.survey, str(table.path)))
             part.rejects += sorted(chunk.rejects, key=lambda reject: reject.line or 0)
             part.last_line = chunk.last_line
             advance(chunk.size)
+            del chunk  # The next one then takes over its memory, which is still in the processor's cache.
             if part.rejects and not self.options.skip_bad:
                 break
         writer.flush()

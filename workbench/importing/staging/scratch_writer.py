@@ -1,6 +1,6 @@
 """Batches written to a scratch folder: texts to their flat files, and the narrow columns to Parquet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from workbench.document.messages import Message, Option
@@ -46,6 +46,12 @@ class ScratchWriter:
         self._held_frames: dict[str | None, list[Frame]] = {}
         self._held_bytes = 0
         self._last_converted: dict[str, _Converted] = {}
+
+    def add_all(self, batches: Iterable[Batch]) -> None:
+        """The batches of one chunk, which may share columns."""
+        for batch in batches:
+            self.add(batch)
+        self._last_converted.clear()
 
     def add(self, batch: Batch) -> None:
         staged = self.arms.setdefault(batch.arm, StagedRecords())

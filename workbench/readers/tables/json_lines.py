@@ -75,11 +75,15 @@ class JsonLinesTable(Table):
                     except limits.LineTooLong:
                         raise self._too_large(start, last_line + len(lines)) from None
                 for first in range(0, len(lines), _MOST_LINES_A_CHUNK):
-                    chunk = self._parse(lines[first : first + _MOST_LINES_A_CHUNK], last_line, check_keys=check_keys)
-                    chunk.size = text.progress()
-                    last_line = chunk.last_line
-                    yield chunk
+                    yield self._parse(
+                        lines[first : first + _MOST_LINES_A_CHUNK],
+                        last_line + first,
+                        text.progress(),
+                        check_keys=check_keys,
+                    )
+                last_line += len(lines)
                 check_keys = False
+                del block, lines  # The next ones then take over their memory, which is still in the processor's cache.
 
     def _seek_part(self, stream: BinaryIO, part: int, parts: int) -> int:
         """Go to the part's first line, and give the offset of its end. A line belongs to the part it starts in."""
@@ -99,11 +103,11 @@ class JsonLinesTable(Table):
                 line += block.count(b"\n")
         return limits.record_too_large(f"{self.path}:{line}")
 
-    def _parse(self, lines: list[bytes], lines_before: int, *, check_keys: bool) -> Chunk:
+    def _parse(self, lines: list[bytes], lines_before: int, size: int, *, check_keys: bool) -> Chunk:
         last_line = lines_before + len(lines)
         rows = _parse_sound_lines(lines, check_keys=check_keys)
         if rows is not None:
-            return Chunk(rows, range(lines_before + 1, last_line + 1), last_line, 0)
+            return Chunk(rows, range(lines_before + 1, last_line + 1), last_line, size)
         batch = Batch()
         for number, line in enumerate(lines, lines_before + 1):
             if line.isspace():
@@ -113,7 +117,7 @@ class JsonLinesTable(Table):
                 batch.rejects.append(row)
             else:
                 batch.add(row, number)
-        return batch.chunk(last_line, 0)
+        return batch.chunk(last_line, size)
 
     def _parse_line(self, line: bytes, number: int, *, check_keys: bool) -> JsonObject | Reject:
         try:
