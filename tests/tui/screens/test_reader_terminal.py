@@ -194,7 +194,7 @@ def test_with_a_long_journal_the_row_comes_before_the_counts_and_keys_wait(tmp_p
     for done in (1, 2):
         with review(tmp_path) as terminal:
             terminal.send("2")
-            terminal.wait_for(f"{done} b-right")
+            terminal.wait_for(f"{done} of 5 read")
     assert labels(tmp_path) == [("r0", "b-right"), ("r1", "b-right")]
 
 

@@ -105,7 +105,7 @@ def _stage_value(value: Json, field: StagedField, string_type: str) -> tuple[str
     text = as_text(value)
     field.types.add("other" if text.structured else string_type)
     if not field.has_prose:
-        field.has_prose = isinstance(value, list | dict) or Column([value], {str}).has_prose()
+        field.has_prose = isinstance(value, list | dict) or Column.of([value]).has_prose()
     if len(text.raw) <= LONGEST_VALUE and is_valid_unicode(text.raw):
         return text.raw, not text.structured
     field.has_long = True
