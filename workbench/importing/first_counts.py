@@ -20,6 +20,7 @@ from workbench.importing.roles.finder import find_roles
 from workbench.importing.roles.names import VERDICT_NAMES, first_named, match_name
 from workbench.importing.roles.survey import Survey
 from workbench.importing.staging.read_sources import survey_of_sample
+from workbench.importing.staging.scratch_database import scratch_database
 from workbench.model import UNMEASURED_STATUSES
 from workbench.readers.sources import Source, Table
 from workbench.readers.tables.columnar import ColumnarTable
@@ -30,7 +31,6 @@ from workbench.words import count
 SMALLEST_INPUT = 4_000_000
 """Bytes. Less is imported before anyone could read the counts."""
 _MOST_ARMS = 6
-_DATABASE_MEGABYTES = 280
 _TYPES_OF_IDS: set[type] = {str, int}
 _TYPES_OF_VERDICTS: set[type] = {bool, int, float}
 
@@ -109,7 +109,7 @@ def first_counts(sources: Sequence[Source], options: ImportOptions, scratch: Pat
         return None
     try:
         files = _plain_files(sources, options)
-        with closing(Database(spill=scratch / "spill", megabytes=_DATABASE_MEGABYTES)) as db:
+        with closing(scratch_database(scratch)) as db:
             return _count(db, files)
     # The import meets the same fault, and gives its place and remedy.
     except (_NotPlain, duckdb.Error, WorkbenchError):

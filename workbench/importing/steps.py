@@ -19,6 +19,7 @@ from workbench.importing.options import ImportOptions
 from workbench.importing.recipe_text import recipe_text
 from workbench.importing.result import Imported, ImportedSource
 from workbench.importing.staging.read_sources import Progress, SourceReader
+from workbench.importing.staging.scratch_database import scratch_database
 from workbench.importing.staging.staged_source import StagedSource, all_rejects
 from workbench.importing.totals.check import totals_that_differ, totals_were_mended, with_totals_warnings
 from workbench.importing.warnings import warning_about_rejects, warnings_about_arms
@@ -33,8 +34,6 @@ from workbench.store.store import Store
 from workbench.store.texts import volume_name
 from workbench.words import some
 
-_DATABASE_MEGABYTES = 280
-
 
 @dataclass
 class ImportSteps:
@@ -48,7 +47,7 @@ class ImportSteps:
     def run(self, sources: Sequence[Source], progress: Progress) -> Imported:
         notices_before_reading = list(self.notices)
         staged_sources = self._stage(sources, progress)
-        db = Database(spill=self.scratch / "spill", megabytes=_DATABASE_MEGABYTES)
+        db = scratch_database(self.scratch)
         with closing(db):
             incoming = type_records(db, staged_sources, self.options)
             shared_id = find_shared_id(self.store, db, incoming, self.options)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from zlib_ng.zlib_ng import crc32
 
+from workbench.store.frames.joined_frame import first_of
 from workbench.store.store import Store
 from workbench.store.texts import TextRef, with_gaps
 
@@ -49,11 +50,7 @@ class JoinedTexts(NamedTuple):
 
 def places_sql(*texts: str) -> str:
     """SQL for the columns of `Places`. Each of `texts` is `TABLE.NAME`, and a row gets the first that it has."""
-    columns = []
-    for part in ("volume", "offset", "size", "digest::BLOB"):
-        choices = [f"{text}_{part}" for text in texts]
-        columns.append(f"coalesce({', '.join(choices)})" if choices else "NULL")
-    return ", ".join(columns)
+    return ", ".join(first_of(texts, part) for part in ("volume", "offset", "size", "digest::BLOB"))
 
 
 def in_pieces(sizes: Sequence[int]) -> Iterator[slice]:

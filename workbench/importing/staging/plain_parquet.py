@@ -15,6 +15,7 @@ from workbench.importing.roles.columns import LONGEST_CATEGORY
 from workbench.importing.roles.field_roles import Roles
 from workbench.importing.roles.survey import Survey
 from workbench.importing.staging.batch import Batch
+from workbench.importing.staging.scratch_database import scratch_database
 from workbench.importing.staging.split_by_roles import batches_of_chunk
 from workbench.importing.staging.staged import PART_SHIFT, Owner, StagedFile, StagedPart, StagedRecords, StagingOptions
 from workbench.readers.sources import ColumnChunk, Table
@@ -25,7 +26,6 @@ from workbench.store.files import new_uid
 SMALLEST_FILE = 100_000
 """Bytes. For less, starting DuckDB costs more than it saves."""
 _MOST_COLUMNS = 500
-_DATABASE_MEGABYTES = 280
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
 _TYPE_OF_VALUES: dict[str, type] = {
     "BOOLEAN": bool,
@@ -48,7 +48,7 @@ def stage_as_it_stands(table: Table, roles: Roles, sample: Survey, options: Stag
     copy = options.folder / f"{new_uid()}.parquet"
     try:
         shutil.copyfile(table.file, copy)
-        with closing(Database(spill=options.folder / "spill", megabytes=_DATABASE_MEGABYTES)) as db:
+        with closing(scratch_database(options.folder)) as db:
             sql_types = {name: sql_type for name, sql_type, *_ in db.rows(f"DESCRIBE FROM {_read_sql(copy)}")}
             rows = _count_if_plain(db, copy, sql_types, roles, sample)
     # The general way meets the same fault, and gives its place and remedy.
